@@ -2,11 +2,8 @@ package visit
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"path"
 	"regexp"
@@ -16,7 +13,6 @@ import (
 
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/extract"
-	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/internal/pattern"
 	"github.com/spinne/spinne/internal/weburl"
 	"github.com/spinne/spinne/robots"
@@ -106,8 +102,8 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, h
 		return
 	}
 
-	r.Document = Document(in, res)
-	r.Reading.Content = hash(r.Document)
+	r.Document = document(in, res)
+	r.Reading.Content = contentHash(r.Document)
 	if !res.Modified.IsZero() {
 		if r.Reading.DateFrom = page.FromPage; res.Modified.After(r.Reading.Date) {
 			r.Reading.Date, r.DateIsNow = res.Modified, false
@@ -192,28 +188,4 @@ func canonicalHeader(h http.Header) string {
 		}
 	}
 	return ""
-}
-
-// Document returns what an index keeps of an extraction.
-func Document(in *extract.Input, res *extract.Result) *index.Document {
-	doc := &index.Document{
-		URL: in.URL, Title: res.Title, Text: res.Text, Language: res.Language, MediaType: in.MediaType,
-		Truncated: in.Truncated, Fields: res.Fields, Markdown: res.Markdown,
-	}
-	for _, span := range res.NoSnippet {
-		doc.NoSnippet = append(doc.NoSnippet, index.Span(span))
-	}
-	for _, chunk := range res.Chunks {
-		doc.Chunks = append(doc.Chunks, index.Chunk(chunk))
-	}
-	return doc
-}
-
-func hash(doc *index.Document) string {
-	rest := *doc
-	rest.URL, rest.Text = "", "" // the text is hashed as it is, which is far quicker than as JSON
-	sum := sha256.New()
-	_ = json.NewEncoder(sum).Encode(rest) // a hash takes everything, and no field can fail
-	_, _ = io.WriteString(sum, doc.Text)
-	return page.Short(sum.Sum(nil))
 }
