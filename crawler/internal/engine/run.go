@@ -201,6 +201,7 @@ func (r *run) choose(s *ledger.State, indexAgrees bool) ledger.RunState {
 				s.Origins[url] = o
 			}
 		}
+		s.ExtractionEpoch = s.ExtractionEpochFor(settings)
 		s.Settings = settings
 		if s.NeedFull(reasons...); len(s.FullBecause) > 0 {
 			s.Epoch++
@@ -238,7 +239,7 @@ func (r *run) adopt(ctx context.Context, known ledger.State) {
 		}
 	}
 	r.rules = page.Rules{
-		Source: r.Name, Run: r.id.Number, Epoch: known.Epoch,
+		Source: r.Name, Run: r.id.Number, Epoch: known.Epoch, ExtractionEpoch: known.ExtractionEpochFor(r.Fingerprint),
 		Mappings: r.Mappings, PassOn: policy.PassOn, FieldPrefix: policy.FieldPrefix, SkipByDate: r.SkipByDate, NeedsFields: policy.NeedsFields(),
 		ACL:    func(p *page.Page, extracted field.List) (acl.ACL, error) { return policy.ACL(p, extracted, sitemaps) },
 		Visits: func(url string) bool { return r.inScope.Check(url).Reason == "" },

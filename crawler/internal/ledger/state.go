@@ -19,6 +19,8 @@ type State struct {
 	Pass    int64 `json:"pass"`
 
 	Settings Fingerprint `json:"settings"`
+	// ExtractionEpoch is the epoch in which the extraction last changed.
+	ExtractionEpoch int64 `json:"extractionEpoch,omitempty"`
 	// FullBecause lists why the next run is full, until one comes to its end.
 	FullBecause []string `json:"fullBecause,omitempty"`
 	// Reconcile says that the records are yet to be matched with the index.
@@ -152,6 +154,15 @@ func (s *State) End(kind backend.Kind) {
 		s.Ended = append(s.Ended, backend.RunID{Source: run.Report.Source, Kind: kind, Number: run.Report.Number})
 		delete(s.Runs, kind)
 	}
+}
+
+// ExtractionEpochFor returns the first epoch whose pages were, or will be, extracted
+// as the settings f have it.
+func (s *State) ExtractionEpochFor(f Fingerprint) int64 {
+	if s.Epoch > 0 && s.Settings.Extraction != f.Extraction {
+		return s.Epoch + 1
+	}
+	return s.ExtractionEpoch
 }
 
 // NeedFull adds reasons for which the next run is full.

@@ -51,6 +51,8 @@ type Rules struct {
 	Source string
 	Run    int64
 	Epoch  int64
+	// ExtractionEpoch is the first epoch whose hashes compare with today's.
+	ExtractionEpoch int64
 	// PassOn gives the target of a redirect the listed page's metadata.
 	PassOn      bool
 	FieldPrefix string
@@ -174,7 +176,7 @@ func (r *Rules) read(p, before *Page, a *Answer, v Visit) Write {
 		return Write{}
 	}
 	conclude(Outcome{Reason: Indexed, Detail: a.Outcome.Detail})
-	date(&p.Read, old, listed, v.Now)
+	r.date(&p.Read, old, a, listed, v.Now)
 
 	access, err := r.ACL(p, a.Document.Fields)
 	if err != nil {
@@ -218,14 +220,22 @@ func AliasOf(canonical string) Outcome {
 	return Outcome{Reason: CanonicalAlias, Detail: "its canonical is " + canonical}
 }
 
-func date(read *Reading, old Reading, listed Summary, now time.Time) {
-	if read.FirstRead = old.FirstRead; read.Content != old.Content || read.FirstRead == 0 {
+// date gives a reading its date. Where the extraction has changed, another hash is
+// no sign of an edit, so a date that only stands for the time of fetch stays.
+func (r *Rules) date(read *Reading, old Reading, a *Answer, listed Summary, now time.Time) {
+	reextracted := old.Epoch != 0 && old.Epoch < r.ExtractionEpoch
+	edited := read.Content != old.Content && !reextracted
+	read.FirstRead = old.FirstRead
+	if edited || read.FirstRead == 0 {
 		read.FirstRead = now.Unix()
 	}
-	if !listed.Date.IsZero() {
+	switch {
+	case !listed.Date.IsZero():
 		read.Date, read.DateFrom = listed.Date, FromSitemap
-	} else if read.DateFrom == "" {
+	case read.DateFrom == "":
 		read.Date = time.Unix(read.FirstRead, 0).UTC()
+	case reextracted && a.DateIsNow && old.DateFrom == read.DateFrom:
+		read.Date = old.Date
 	}
 }
 
