@@ -20,7 +20,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/spinne/spinne/auth"
-	"github.com/spinne/spinne/internal/testservers"
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -32,7 +32,7 @@ const (
 
 func open(t *testing.T, handler http.HandlerFunc, logins ...auth.Login) *auth.Transport {
 	t.Helper()
-	transport, err := auth.NewTransport(auth.Config{Logins: logins, StartURLs: []string{home}, Base: testservers.InMemory(handler)})
+	transport, err := auth.NewTransport(auth.Config{Logins: logins, StartURLs: []string{home}, Base: testenv.InMemory(handler)})
 	if err != nil {
 		t.Fatal(err)
 	}

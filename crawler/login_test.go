@@ -14,7 +14,7 @@ import (
 	"github.com/spinne/spinne/auth"
 	"github.com/spinne/spinne/crawler"
 	"github.com/spinne/spinne/index"
-	"github.com/spinne/spinne/internal/testservers"
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 // A portal has a public start page and twenty pages behind a login, which is a
@@ -73,7 +73,7 @@ func (p *portal) serve(w http.ResponseWriter, r *http.Request) {
 func (p *portal) crawler(method auth.Method) *crawler.Crawler {
 	c, err := crawler.New("portal",
 		crawler.WithStartURLs(portalURL), crawler.WithIndexer(index.NewMemory()),
-		crawler.WithTransport(testservers.InMemory(p.serve)),
+		crawler.WithTransport(testenv.InMemory(p.serve)),
 		crawler.WithLogin(auth.Login{Method: method}),
 		crawler.WithAccess(crawler.Access{Default: []acl.Principal{"staff"}}),
 		crawler.WithScope(crawler.Scope{Include: []string{".*"}}),
@@ -165,7 +165,7 @@ func TestLoginOfAnotherAccountForcesAFullRun(t *testing.T) {
 			full  bool
 		}{{auth.Basic{User: "a", Password: "1"}, true}, {auth.Basic{User: "a", Password: "2"}, false}, {auth.Basic{User: "b", Password: "2"}, true}} {
 			c, err := crawler.New("portal", crawler.WithStartURLs(portalURL), crawler.WithIndexer(idx), crawler.WithStorage(storage),
-				crawler.WithTransport(testservers.InMemory(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "Text") })),
+				crawler.WithTransport(testenv.InMemory(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "Text") })),
 				crawler.WithLogin(auth.Login{Method: step.basic}), crawler.WithAccess(crawler.Access{Default: []acl.Principal{"staff"}}))
 			if err != nil {
 				t.Fatal(err)

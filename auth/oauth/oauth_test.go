@@ -16,7 +16,7 @@ import (
 
 	"github.com/spinne/spinne/auth"
 	"github.com/spinne/spinne/auth/oauth"
-	"github.com/spinne/spinne/internal/testservers"
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -29,7 +29,7 @@ var grant = oauth.Grant{TokenURL: "https://id.test/token", ClientID: "c", Client
 func fetcher(t *testing.T, method auth.Method, endpoint http.HandlerFunc) func() (string, error) {
 	transport, err := auth.NewTransport(auth.Config{
 		Logins: []auth.Login{{Method: method, Origins: []string{"https://site.test"}}},
-		Base: testservers.InMemory(func(w http.ResponseWriter, r *http.Request) {
+		Base: testenv.InMemory(func(w http.ResponseWriter, r *http.Request) {
 			switch r.URL.Host {
 			case "id.test":
 				w.Header().Set("Content-Type", "application/json")

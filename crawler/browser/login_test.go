@@ -19,27 +19,26 @@ import (
 	"github.com/spinne/spinne/crawler/browser"
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/internal/testenv"
-	"github.com/spinne/spinne/internal/testservers"
 )
 
 func login(m auth.Method) crawler.Option { return crawler.WithLogin(auth.Login{Method: m}) }
 
 func TestApplicationBehindApache(t *testing.T) {
 	slow(t)
-	for name, start := range map[string]func(*testing.T) (testservers.Apache, auth.Method){
-		"form": func(t *testing.T) (testservers.Apache, auth.Method) {
-			server := testservers.ApacheForm(t, false)
+	for name, start := range map[string]func(*testing.T) (testenv.Apache, auth.Method){
+		"form": func(t *testing.T) (testenv.Apache, auth.Method) {
+			server := testenv.ApacheForm(t, false)
 			return server, auth.Form{
 				URL:    server.URL + "login.html",
-				Fields: map[string]string{"httpd_username": testservers.User}, Secrets: map[string]auth.Secret{"httpd_password": testservers.Password},
+				Fields: map[string]string{"httpd_username": testenv.User}, Secrets: map[string]auth.Secret{"httpd_password": testenv.Password},
 			}
 		},
-		"NTLM": func(t *testing.T) (testservers.Apache, auth.Method) {
-			return testservers.ApacheNTLM(t), ntlm.Account{Domain: testservers.Domain, User: testservers.User, Password: testservers.Password}
+		"NTLM": func(t *testing.T) (testenv.Apache, auth.Method) {
+			return testenv.ApacheNTLM(t), ntlm.Account{Domain: testenv.Domain, User: testenv.User, Password: testenv.Password}
 		},
-		"Kerberos": func(t *testing.T) (testservers.Apache, auth.Method) {
-			kdc := testservers.StartKDC(t, time.Hour)
-			return testservers.ApacheKerberos(t, kdc), kerberos.Account{Config: kdc.Config, Keytab: kdc.Keytab, Principal: testservers.User + "@" + testservers.Realm}
+		"Kerberos": func(t *testing.T) (testenv.Apache, auth.Method) {
+			kdc := testenv.StartKDC(t, time.Hour)
+			return testenv.ApacheKerberos(t, kdc), kerberos.Account{Config: kdc.Config, Keytab: kdc.Keytab, Principal: testenv.User + "@" + testenv.Realm}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -61,7 +60,7 @@ func TestApplicationBehindApache(t *testing.T) {
 			s.run()
 			s.wantIndexed("/app.html /app.html#/1 /app.html#/2 /app.html#/3")
 			for n := 1; n <= 3; n++ {
-				s.wantText(fmt.Sprint("/app.html#/", n), testservers.Text(n))
+				s.wantText(fmt.Sprint("/app.html#/", n), testenv.Text(n))
 			}
 		})
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spinne/spinne/crawler"
 	"github.com/spinne/spinne/crawler/browser"
-	"github.com/spinne/spinne/internal/testservers"
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 // A tripwire counts whatever reaches a loopback port, by TCP or UDP.
@@ -146,11 +146,11 @@ func onlyTo(t *testing.T, sites ...*site) func(context.Context, string, string) 
 func TestProxyWithPassword(t *testing.T) {
 	t.Parallel()
 	slow(t)
-	proxy, web := testservers.Squid(t), newSite(t)
+	proxy, web := testenv.Squid(t), newSite(t)
 	web.app("/", `say(await get("/data"))`)
 	web.text("/data", "by proxy")
 	s := newSource(t, web.URL, "/", browser.Config{Wait: ready},
-		crawler.WithNetwork(crawler.Network{Proxy: crawler.Proxy{URL: proxy, User: testservers.User, Password: testservers.Password}}))
+		crawler.WithNetwork(crawler.Network{Proxy: crawler.Proxy{URL: proxy, User: testenv.User, Password: testenv.Password}}))
 	s.run()
 	s.wantText("/", "by proxy")
 	equal(t, "through squid", strings.Contains(web.got("/data")[0].Header.Get("Via"), "squid"), true)
@@ -174,7 +174,7 @@ func usualAddresses(t *testing.T, chromium browser.Chromium) {
 		}
 	})
 	s := newSource(t, "", "http://www.example.com/ https://secure.example.com/", browser.Config{Wait: ready, Hosts: []string{"api.example.com"}, Chromium: chromium},
-		crawler.WithTransport(testservers.InMemory(web.ServeHTTP)))
+		crawler.WithTransport(testenv.InMemory(web.ServeHTTP)))
 	s.run()
 	s.wantText("http://www.example.com/", "http://www.example.com sent")
 	s.wantText("https://secure.example.com/", "https://secure.example.com sent")

@@ -21,7 +21,7 @@ import (
 	"github.com/spinne/spinne/crawler"
 	"github.com/spinne/spinne/crawler/sqlitestore"
 	"github.com/spinne/spinne/index"
-	"github.com/spinne/spinne/internal/testservers"
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -89,9 +89,9 @@ func (s *source) run(options ...crawler.Option) (*crawler.Report, error) {
 		data, _ := os.ReadFile(file) // one is a folder
 		places[file] = string(data)
 	}
-	basic := base64.StdEncoding.EncodeToString([]byte(testservers.User + ":" + testservers.Password))
+	basic := base64.StdEncoding.EncodeToString([]byte(testenv.User + ":" + testenv.Password))
 	for place, text := range places {
-		for _, secret := range []string{testservers.Password, testservers.ClientSecret, wrongPassword, basic} {
+		for _, secret := range []string{testenv.Password, clientSecret, wrongPassword, basic} {
 			if strings.Contains(text, secret) {
 				s.Errorf("%s is in %s", secret, place)
 			}
@@ -133,8 +133,8 @@ func (s *source) hasEveryPage() {
 			s.Errorf("%s is no page of the site: %.200q", doc.URL, doc.Text)
 		}
 	}
-	for n := range testservers.Pages {
-		if !strings.Contains(all.String(), testservers.Text(n)) {
+	for n := range testenv.Pages {
+		if !strings.Contains(all.String(), testenv.Text(n)) {
 			s.Errorf("page %d is not in the index", n)
 		}
 	}

@@ -17,24 +17,24 @@ import (
 	"github.com/spinne/spinne/auth/ntlm"
 	"github.com/spinne/spinne/auth/oauth"
 	"github.com/spinne/spinne/crawler"
-	"github.com/spinne/spinne/internal/testservers"
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 func TestDokuWiki(t *testing.T) {
 	t.Parallel()
-	wiki := testservers.DokuWiki(t)
+	wiki := testenv.DokuWiki(t)
 	form := func(password auth.Secret) crawler.Option {
 		return login(auth.Form{
 			URL:     wiki + "?do=login",
-			Fields:  map[string]string{"u": testservers.User},
+			Fields:  map[string]string{"u": testenv.User},
 			Secrets: map[string]auth.Secret{"p": password},
 		})
 	}
 	// The logout links are in scope.
 	scope := crawler.WithScope(crawler.Scope{Include: []string{`.*/doku\.php\?id=(start|board|page\d+)(&do=logout.*)?`}})
 	s := newSource(t, wiki+"?id=start")
-	report := s.crawl(form(testservers.Password), scope)
-	if report.Reasons[crawler.ReasonExcluded] < testservers.Pages {
+	report := s.crawl(form(testenv.Password), scope)
+	if report.Reasons[crawler.ReasonExcluded] < testenv.Pages {
 		t.Errorf("the logout links were not skipped: %v", report.Reasons)
 	}
 	s.refused("posting the credentials", form(wrongPassword), scope)
@@ -45,16 +45,16 @@ func TestApacheFormWithExpiringSessions(t *testing.T) {
 	for _, inline := range []bool{false, true} {
 		t.Run(fmt.Sprint("inline=", inline), func(t *testing.T) {
 			t.Parallel()
-			apache := testservers.ApacheForm(t, inline)
+			apache := testenv.ApacheForm(t, inline)
 			form := func(password auth.Secret) crawler.Option {
 				return login(auth.Form{
 					URL:     apache.URL + "login.html",
-					Fields:  map[string]string{"httpd_username": testservers.User},
+					Fields:  map[string]string{"httpd_username": testenv.User},
 					Secrets: map[string]auth.Secret{"httpd_password": password},
 				})
 			}
 			s := newSource(t, apache.URL)
-			s.crawl(form(testservers.Password), midway(func() { time.Sleep(2500 * time.Millisecond) }))
+			s.crawl(form(testenv.Password), midway(func() { time.Sleep(2500 * time.Millisecond) }))
 			logins := strings.Count(apache.Log(t), "POST /dologin")
 			if logins < 2 || logins >= 8 {
 				t.Errorf("%d logins; want one for each session, not for each worker", logins)
@@ -69,16 +69,16 @@ func TestApacheFormWithExpiringSessions(t *testing.T) {
 
 func TestApacheKerberos(t *testing.T) {
 	t.Parallel()
-	kdc := testservers.StartKDC(t, 4*time.Second)
-	s := newSource(t, testservers.ApacheKerberos(t, kdc).URL)
-	byKeytab := login(kerberos.Account{Config: kdc.Config, Principal: testservers.User + "@" + testservers.Realm, Keytab: kdc.Keytab})
+	kdc := testenv.StartKDC(t, 4*time.Second)
+	s := newSource(t, testenv.ApacheKerberos(t, kdc).URL)
+	byKeytab := login(kerberos.Account{Config: kdc.Config, Principal: testenv.User + "@" + testenv.Realm, Keytab: kdc.Keytab})
 	s.crawl(byKeytab, midway(func() { time.Sleep(4 * time.Second) }))
 	if issued, _ := kdc.Logins(t); issued < 2 {
 		t.Errorf("%d tickets; the expired one was not replaced", issued)
 	}
-	s.crawl(login(kerberos.Account{Config: kdc.Config, Principal: testservers.User, Password: testservers.Password}))
+	s.crawl(login(kerberos.Account{Config: kdc.Config, Principal: testenv.User, Password: testenv.Password}))
 
-	s.refused("asking the KDC", login(kerberos.Account{Config: kdc.Config, Principal: testservers.User, Password: wrongPassword}))
+	s.refused("asking the KDC", login(kerberos.Account{Config: kdc.Config, Principal: testenv.User, Password: wrongPassword}))
 	if _, refused := kdc.Logins(t); refused != 1 {
 		t.Errorf("the KDC refused %d logins, want 1", refused)
 	}
@@ -95,26 +95,26 @@ type opaque struct{ http.RoundTripper }
 
 func TestApacheNTLM(t *testing.T) {
 	t.Parallel()
-	apache := testservers.ApacheNTLM(t)
+	apache := testenv.ApacheNTLM(t)
 	account := func(password auth.Secret) crawler.Option {
-		return login(ntlm.Account{Domain: testservers.Domain, User: testservers.User, Password: password})
+		return login(ntlm.Account{Domain: testenv.Domain, User: testenv.User, Password: password})
 	}
 	s := newSource(t, apache.URL)
-	s.crawl(account(testservers.Password))
+	s.crawl(account(testenv.Password))
 	s.refused("401", account(wrongPassword))
 
 	own := &http.Transport{}
 	defer own.CloseIdleConnections()
-	s.crawl(account(testservers.Password), crawler.WithTransport(opaque{own}))
+	s.crawl(account(testenv.Password), crawler.WithTransport(opaque{own}))
 	s.refused("401", account(wrongPassword), crawler.WithTransport(opaque{own}))
 }
 
 func TestOAuth2WithExpiringTokens(t *testing.T) {
 	t.Parallel()
-	server := testservers.StartOAuth(t, time.Second)
-	client := oauth.Grant{TokenURL: server.TokenURL, ClientID: testservers.ClientID, ClientSecret: testservers.ClientSecret, Scopes: []string{"read"}}
+	server := startOAuth(t, time.Second)
+	client := oauth.Grant{TokenURL: server.TokenURL, ClientID: clientID, ClientSecret: clientSecret, Scopes: []string{"read"}}
 	user := client
-	user.User, user.Password = testservers.User, testservers.Password
+	user.User, user.Password = testenv.User, testenv.Password
 	expire := func() { time.Sleep(time.Second) }
 
 	s := newSource(t, server.URL)
@@ -136,9 +136,9 @@ func TestOAuth2WithExpiringTokens(t *testing.T) {
 
 func TestOAuth2WithRevokedTokens(t *testing.T) {
 	t.Parallel()
-	server := testservers.StartOAuth(t, time.Hour)
+	server := startOAuth(t, time.Hour)
 	newSource(t, server.URL).crawl(midway(server.Revoke), login(oauth.Grant{
-		TokenURL: server.TokenURL, ClientID: testservers.ClientID, ClientSecret: testservers.ClientSecret, Scopes: []string{"read"},
+		TokenURL: server.TokenURL, ClientID: clientID, ClientSecret: clientSecret, Scopes: []string{"read"},
 	}))
 	if n := server.Grants("client_credentials"); n != 2 {
 		t.Errorf("%d tokens, want one more for all workers", n)
@@ -147,7 +147,7 @@ func TestOAuth2WithRevokedTokens(t *testing.T) {
 
 func TestSquid(t *testing.T) {
 	t.Parallel()
-	proxy, dir := testservers.Squid(t), testservers.Site(t)
+	proxy, dir := testenv.Squid(t), testenv.Site(t)
 	files := http.FileServer(http.Dir(dir))
 	for _, secure := range []bool{false, true} {
 		site := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -168,13 +168,13 @@ func TestSquid(t *testing.T) {
 			site.Start()
 		}
 		network := func(password auth.Secret) crawler.Option {
-			return crawler.WithNetwork(crawler.Network{CAFile: caFile, Proxy: crawler.Proxy{URL: proxy, User: testservers.User, Password: password}})
+			return crawler.WithNetwork(crawler.Network{CAFile: caFile, Proxy: crawler.Proxy{URL: proxy, User: testenv.User, Password: password}})
 		}
 		s := newSource(t, site.URL+"/")
-		s.crawl(network(testservers.Password))
+		s.crawl(network(testenv.Password))
 		s.refused("the proxy", network(wrongPassword))
 		if !secure {
-			report, _ := s.run(network(testservers.Password), crawler.WithStartURLs(site.URL+"/blocked"))
+			report, _ := s.run(network(testenv.Password), crawler.WithStartURLs(site.URL+"/blocked"))
 			if report.Reasons[crawler.ReasonConnect] != 1 {
 				t.Errorf("the proxy's 403 must be failing, not the page's own refusal: %+v", report)
 			}

@@ -3,15 +3,16 @@ package testenv
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
 
-// A daemon is a server process that refuses to run as root.
+// A daemon is a server's process.
 type daemon struct {
 	process *os.Process
 	ended   chan struct{}
@@ -26,7 +27,7 @@ func startDaemon(cmd *exec.Cmd, dir string, ready func() error) (*daemon, error)
 	}
 	defer log.Close()
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
-	dropRoot(cmd)
+	isolate(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -51,7 +52,8 @@ func startDaemon(cmd *exec.Cmd, dir string, ready func() error) (*daemon, error)
 	}
 }
 
-// stop sends a signal and waits for the end. It does nothing to a nil daemon.
+// stop sends a signal and waits for the end, which it forces after a minute. It
+// does nothing to a nil daemon.
 func (d *daemon) stop(signal os.Signal) {
 	if d == nil {
 		return
@@ -59,46 +61,39 @@ func (d *daemon) stop(signal os.Signal) {
 	if d.process.Signal(signal) != nil {
 		_ = d.process.Kill() // it has ended, or the system has no such signal
 	}
+	force := time.AfterFunc(time.Minute, func() { _ = d.process.Kill() })
+	defer force.Stop()
 	<-d.ended
 }
 
-// shared holds what ends the servers that outlive a test.
-var shared struct {
-	sync.Mutex
-	inMain  bool
-	closers []func()
-}
-
-// A Main runs a package's tests, as a *testing.M does.
-type Main struct{ m *testing.M }
-
-// WithSharedServers lets a package's tests use [SharedPostgres] and its like.
-// In TestMain:
-//
-//	goleak.VerifyTestMain(testenv.WithSharedServers(m))
-func WithSharedServers(m *testing.M) Main { return Main{m} }
-
-// Run runs the tests and then stops the servers that they shared.
-func (m Main) Run() int {
-	shared.inMain = true
-	code := m.m.Run()
-	for _, closeServer := range shared.closers {
-		closeServer()
-	}
-	return code
-}
-
-// share returns *server, which the first caller starts.
-func share[S any](tb testing.TB, server **S, start func() (*S, func())) *S {
+// serve runs a daemon that listens at address until the test ends, and returns
+// what stops it early.
+func serve(tb testing.TB, dir, address string, env []string, program string, args ...string) (stop func()) {
 	tb.Helper()
-	shared.Lock()
-	defer shared.Unlock()
-	if !shared.inMain {
-		tb.Fatal("a shared server needs testenv.WithSharedServers in TestMain")
+	cmd := exec.Command(program, args...)
+	cmd.Env = append(os.Environ(), env...)
+	d, err := startDaemon(cmd, dir, func() error {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
+	if err != nil {
+		tb.Fatal(err)
 	}
-	if *server == nil {
-		s, closeServer := start()
-		*server, shared.closers = s, append(shared.closers, closeServer)
+	stop = func() { d.stop(syscall.SIGTERM) }
+	tb.Cleanup(stop)
+	return stop
+}
+
+// ClosedAddress returns a loopback address and port at which nothing listens.
+func ClosedAddress(tb testing.TB) string {
+	tb.Helper()
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		tb.Fatal(err)
 	}
-	return *server
+	defer l.Close()
+	return l.Addr().String()
 }

@@ -10,12 +10,20 @@ import (
 
 const nobody = 65534
 
-// dropRoot makes cmd run as nobody if the tests run as root, and end when they
-// do, even by a panic.
+// isolate makes cmd end when the tests do, even by a panic, and gives it a
+// process group of its own, since Apache signals its whole group as it stops.
+func isolate(cmd *exec.Cmd) {
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGTERM
+	cmd.SysProcAttr.Setpgid = true
+}
+
+// dropRoot makes cmd run as nobody if the tests run as root.
 func dropRoot(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if os.Geteuid() == 0 {
-		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
 }
 

@@ -4,6 +4,8 @@ package testenv
 
 import "os/exec"
 
+func isolate(*exec.Cmd) {}
+
 func dropRoot(*exec.Cmd) {}
 
 func handOver(string) error { return nil }

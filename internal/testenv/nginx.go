@@ -2,10 +2,8 @@ package testenv
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -59,36 +57,9 @@ const nginxPing = "/.ping"
 func StartNginx(tb testing.TB, root, directives string) *Nginx {
 	tb.Helper()
 	program, dir, address := Program(tb, "nginx", "nginx-light"), tb.TempDir(), ClosedAddress(tb)
-	config := filepath.Join(dir, "nginx.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, root, nginxPing, directives), 0o600); err != nil {
-		tb.Fatal(err)
-	}
-	var output strings.Builder
-	cmd := exec.Command(program, "-p", dir, "-c", config, "-e", "stderr")
-	cmd.Stderr = &output
-	if err := cmd.Start(); err != nil {
-		tb.Fatal(err)
-	}
-	ended := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // the output says more
-		close(ended)
-	}()
-	tb.Cleanup(func() {
-		_ = cmd.Process.Kill() // it may have ended
-		<-ended
-	})
-	n := &Nginx{URL: "http://" + address, log: filepath.Join(dir, "access.log")}
-	for deadline := time.After(time.Minute); n.ping() != nil; {
-		select {
-		case <-ended:
-			tb.Fatalf("nginx ended: %s", &output)
-		case <-deadline:
-			tb.Fatal("nginx does not answer")
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
-	return n
+	config := write(tb, dir, "nginx.conf", fmt.Sprintf(nginxConfig, address, root, nginxPing, directives))
+	serve(tb, dir, address, nil, program, "-p", dir, "-c", config, "-e", "stderr")
+	return &Nginx{URL: "http://" + address, log: filepath.Join(dir, "access.log")}
 }
 
 func (n *Nginx) ping() error {
@@ -122,15 +93,4 @@ func (n *Nginx) Requests(tb testing.TB) []Request {
 		requests, n.read = append(requests, r), n.read+len(line)
 	}
 	return requests
-}
-
-// ClosedAddress returns a loopback address and port at which nothing listens.
-func ClosedAddress(tb testing.TB) string {
-	tb.Helper()
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer l.Close()
-	return l.Addr().String()
 }

@@ -84,6 +84,7 @@ func (o *OpenSearch) start(prefix, address string) (err error) {
 	}
 	cmd := exec.Command(filepath.Join(home, "bin", "opensearch"))
 	cmd.Env = append(os.Environ(), "OPENSEARCH_JAVA_HOME="+filepath.Join(prefix, "lib", "jvm"), "OPENSEARCH_TMPDIR="+o.dir, "OPENSEARCH_JAVA_OPTS="+openSearchJVM)
+	dropRoot(cmd)
 	o.URL = "http://" + address
 	o.daemon, err = startDaemon(cmd, o.dir, o.ping)
 	return err

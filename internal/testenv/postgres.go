@@ -104,7 +104,9 @@ func (p *Postgres) start() error {
 	for _, s := range p.settings {
 		args = append(args, "-c", s)
 	}
-	p.daemon, err = startDaemon(exec.Command(filepath.Join(p.Bin, "postgres"), args...), p.dir, func() error { return p.exec("SELECT") })
+	cmd := exec.Command(filepath.Join(p.Bin, "postgres"), args...)
+	dropRoot(cmd)
+	p.daemon, err = startDaemon(cmd, p.dir, func() error { return p.exec("SELECT") })
 	return err
 }
 

@@ -1,4 +1,4 @@
-package testservers
+package logintest
 
 import (
 	"context"
@@ -13,17 +13,19 @@ import (
 	"github.com/go-oauth2/oauth2/v4/manage"
 	"github.com/go-oauth2/oauth2/v4/models"
 	"github.com/go-oauth2/oauth2/v4/server"
+
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 // The client that the OAuth2 server knows.
 const (
-	ClientID     = "spinne"
-	ClientSecret = "cl1ent-s3cret-staple"
+	clientID     = "spinne"
+	clientSecret = "cl1ent-s3cret-staple"
 )
 
-// An OAuth is a server of github.com/go-oauth2/oauth2, and on another origin a
-// [Site] that wants its tokens with the scope "read".
-type OAuth struct {
+// An oauthServer is a server of github.com/go-oauth2/oauth2, and on another origin a
+// site that wants its tokens with the scope "read".
+type oauthServer struct {
 	URL, TokenURL string
 
 	mu     sync.Mutex
@@ -32,31 +34,31 @@ type OAuth struct {
 }
 
 // Grants counts the requests for a token of one grant type.
-func (o *OAuth) Grants(grantType string) int {
+func (o *oauthServer) Grants(grantType string) int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.grants[grantType]
 }
 
 // Revoke makes all tokens worthless.
-func (o *OAuth) Revoke() {
+func (o *oauthServer) Revoke() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	clear(o.tokens)
 }
 
-// StartOAuth starts a server whose tokens last as long as life.
-func StartOAuth(tb testing.TB, life time.Duration) *OAuth {
+// startOAuth starts a server whose tokens last as long as life.
+func startOAuth(tb testing.TB, life time.Duration) *oauthServer {
 	tb.Helper()
-	o := &OAuth{tokens: map[string]oauth2.TokenInfo{}, grants: map[string]int{}}
+	o := &oauthServer{tokens: map[string]oauth2.TokenInfo{}, grants: map[string]int{}}
 	manager := manage.NewDefaultManager()
-	manager.MapTokenStorage(store{o})
-	manager.MapClientStorage(store{o})
+	manager.MapTokenStorage(tokenStore{o})
+	manager.MapClientStorage(tokenStore{o})
 	manager.SetClientTokenCfg(&manage.Config{AccessTokenExp: life})
 	manager.SetPasswordTokenCfg(&manage.Config{AccessTokenExp: life, RefreshTokenExp: time.Hour, IsGenerateRefresh: true})
 	authority := server.NewDefaultServer(manager)
 	authority.SetPasswordAuthorizationHandler(func(_ context.Context, _, user, password string) (string, error) {
-		if user != User || password != Password {
+		if user != testenv.User || password != testenv.Password {
 			return "", errors.ErrInvalidGrant
 		}
 		return user, nil
@@ -68,7 +70,7 @@ func StartOAuth(tb testing.TB, life time.Duration) *OAuth {
 		_ = authority.HandleTokenRequest(w, r) // fails only if the client has gone
 	}))
 	tb.Cleanup(endpoint.Close)
-	files := http.FileServer(http.Dir(Site(tb)))
+	files := http.FileServer(http.Dir(testenv.Site(tb)))
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if token, err := authority.ValidationBearerToken(r); err != nil || token.GetScope() != "read" {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -81,24 +83,24 @@ func StartOAuth(tb testing.TB, life time.Duration) *OAuth {
 	return o
 }
 
-// A store stands in for the library's own, which cannot be closed.
-type store struct{ o *OAuth }
+// A tokenStore stands in for the library's own, which cannot be closed.
+type tokenStore struct{ o *oauthServer }
 
-func (store) GetByID(_ context.Context, id string) (oauth2.ClientInfo, error) {
-	if id != ClientID {
+func (tokenStore) GetByID(_ context.Context, id string) (oauth2.ClientInfo, error) {
+	if id != clientID {
 		return nil, errors.ErrInvalidClient
 	}
-	return &models.Client{ID: ClientID, Secret: ClientSecret}, nil
+	return &models.Client{ID: clientID, Secret: clientSecret}, nil
 }
 
-func (s store) Create(_ context.Context, t oauth2.TokenInfo) error {
+func (s tokenStore) Create(_ context.Context, t oauth2.TokenInfo) error {
 	s.o.mu.Lock()
 	defer s.o.mu.Unlock()
 	s.o.tokens[t.GetAccess()], s.o.tokens[t.GetRefresh()] = t, t
 	return nil
 }
 
-func (s store) GetByAccess(_ context.Context, key string) (oauth2.TokenInfo, error) {
+func (s tokenStore) GetByAccess(_ context.Context, key string) (oauth2.TokenInfo, error) {
 	s.o.mu.Lock()
 	defer s.o.mu.Unlock()
 	if t, ok := s.o.tokens[key].(*models.Token); ok {
@@ -107,23 +109,25 @@ func (s store) GetByAccess(_ context.Context, key string) (oauth2.TokenInfo, err
 	return nil, nil
 }
 
-func (s store) RemoveByAccess(_ context.Context, key string) error {
+func (s tokenStore) RemoveByAccess(_ context.Context, key string) error {
 	s.o.mu.Lock()
 	defer s.o.mu.Unlock()
 	delete(s.o.tokens, key)
 	return nil
 }
 
-func (s store) GetByRefresh(ctx context.Context, key string) (oauth2.TokenInfo, error) {
+func (s tokenStore) GetByRefresh(ctx context.Context, key string) (oauth2.TokenInfo, error) {
 	return s.GetByAccess(ctx, key)
 }
 
-func (s store) GetByCode(ctx context.Context, key string) (oauth2.TokenInfo, error) {
+func (s tokenStore) GetByCode(ctx context.Context, key string) (oauth2.TokenInfo, error) {
 	return s.GetByAccess(ctx, key)
 }
 
-func (s store) RemoveByRefresh(ctx context.Context, key string) error {
+func (s tokenStore) RemoveByRefresh(ctx context.Context, key string) error {
 	return s.RemoveByAccess(ctx, key)
 }
 
-func (s store) RemoveByCode(ctx context.Context, key string) error { return s.RemoveByAccess(ctx, key) }
+func (s tokenStore) RemoveByCode(ctx context.Context, key string) error {
+	return s.RemoveByAccess(ctx, key)
+}

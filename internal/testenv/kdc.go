@@ -1,4 +1,4 @@
-package testservers
+package testenv
 
 import (
 	"fmt"
@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/spinne/spinne/internal/testenv"
 )
 
 // Realm is the Kerberos realm of [User].
@@ -42,10 +40,10 @@ func (k KDC) Logins(tb testing.TB) (issued, refused int) {
 // StartKDC starts a KDC whose tickets last as long as life.
 func StartKDC(tb testing.TB, life time.Duration) KDC {
 	tb.Helper()
-	server := testenv.Program(tb, "krb5kdc", "krb5-kdc")
-	create := testenv.Program(tb, "kdb5_util", "krb5-kdc")
-	admin := testenv.Program(tb, "kadmin.local", "krb5-admin-server")
-	dir, address := folder(tb), freeAddress(tb)
+	server := Program(tb, "krb5kdc", "krb5-kdc")
+	create := Program(tb, "kdb5_util", "krb5-kdc")
+	admin := Program(tb, "kadmin.local", "krb5-admin-server")
+	dir, address := folder(tb), ClosedAddress(tb)
 	k := KDC{dir: dir, Keytab: filepath.Join(dir, "user.keytab"), serviceKeytab: filepath.Join(dir, "http.keytab")}
 	k.Config = write(tb, dir, "krb5.conf", fmt.Sprintf(`[libdefaults]
 default_realm = %s

@@ -1,4 +1,4 @@
-package testservers
+package testenv
 
 import (
 	"crypto/md5"
@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/spinne/spinne/internal/testenv"
 )
 
 // DokuWiki starts a wiki that only [User] can read, and returns the URL of its
@@ -15,9 +13,9 @@ import (
 // links to the page board, which is closed to that user. The login's fields are u and p.
 func DokuWiki(tb testing.TB) string {
 	tb.Helper()
-	php := testenv.Program(tb, "php", "php-cli and php-xml")
-	root := filepath.Dir(testenv.Installed(tb, "/usr/share/dokuwiki/doku.php", "dokuwiki"))
-	dir, address := folder(tb), freeAddress(tb)
+	php := Program(tb, "php", "php-cli and php-xml")
+	root := filepath.Dir(Installed(tb, "/usr/share/dokuwiki/doku.php", "dokuwiki"))
+	dir, address := folder(tb), ClosedAddress(tb)
 	for name := range strings.FieldsSeq("attic cache index locks log media media_attic media_meta meta tmp") {
 		write(tb, dir, "data/"+name+"/.keep", "")
 	}

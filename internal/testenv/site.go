@@ -1,20 +1,14 @@
-// Package testservers starts real servers that have logins, for tests. Each runs
-// on loopback from a temporary folder, and stops when the test ends.
-package testservers
+package testenv
 
 import (
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 )
 
-// The one account of every server.
+// The one account of every server that has a login.
 const (
 	User     = "crawler"
 	Password = "c0rrect-h0rse-battery"
@@ -74,58 +68,4 @@ func Site(tb testing.TB) string {
 	}
 	write(tb, dir, "index.html", "<title>Home</title><p>"+Text(0)+"<p>"+links.String())
 	return dir
-}
-
-func freeAddress(tb testing.TB) string {
-	tb.Helper()
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer l.Close()
-	return l.Addr().String()
-}
-
-// serve starts a server, waits until it listens, and returns what stops it early.
-func serve(tb testing.TB, dir, address string, env []string, program string, args ...string) (stop func()) {
-	tb.Helper()
-	log, err := os.Create(filepath.Join(dir, "output"))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer log.Close()
-	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(os.Environ(), env...), log, log
-	ownGroup(cmd)
-	if err := cmd.Start(); err != nil {
-		tb.Fatal(err)
-	}
-	ended := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // the output says more
-		close(ended)
-	}()
-	stop = func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended
-		select {
-		case <-ended:
-		case <-time.After(10 * time.Second):
-			_ = cmd.Process.Kill()
-			<-ended
-		}
-	}
-	tb.Cleanup(stop)
-	for deadline := time.After(time.Minute); ; {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			conn.Close()
-			return stop
-		}
-		select {
-		case <-ended:
-			tb.Fatalf("%s ended: %s", program, read(tb, dir, "output"))
-		case <-deadline:
-			tb.Fatalf("%s does not listen: %s", program, read(tb, dir, "output"))
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
 }

@@ -1,4 +1,4 @@
-package testservers
+package testenv
 
 import (
 	"crypto/sha1"
@@ -7,8 +7,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/spinne/spinne/internal/testenv"
 )
 
 // Domain is the NTLM domain of [User].
@@ -26,15 +24,15 @@ func (a Apache) Log(tb testing.TB) string { return read(tb, a.dir, "access.log")
 
 func startApache(tb testing.TB, dir string, env, modules []string, login string) Apache {
 	tb.Helper()
-	program := testenv.Program(tb, "apache2", "apache2")
-	address := freeAddress(tb)
+	program := Program(tb, "apache2", "apache2")
+	address := ClosedAddress(tb)
 	var conf strings.Builder
 	for _, m := range append([]string{"mpm_event", "authn_core", "authz_core", "authz_user", "dir", "alias"}, modules...) {
 		pkg := "apache2"
 		if m == "auth_gssapi" {
 			pkg = "libapache2-mod-auth-gssapi"
 		}
-		fmt.Fprintf(&conf, "LoadModule %s_module %s\n", m, testenv.Installed(tb, "/usr/lib/apache2/modules/mod_"+m+".so", pkg))
+		fmt.Fprintf(&conf, "LoadModule %s_module %s\n", m, Installed(tb, "/usr/lib/apache2/modules/mod_"+m+".so", pkg))
 	}
 	if os.Getuid() == 0 {
 		conf.WriteString("User www-data\nGroup www-data\n")
@@ -99,7 +97,7 @@ Require all granted
 // ApacheNTLM starts mod_auth_gssapi with NTLM, bound to connections.
 func ApacheNTLM(tb testing.TB) Apache {
 	tb.Helper()
-	testenv.Installed(tb, "/etc/gss/mech.d/mech.ntlmssp.conf", "gss-ntlmssp")
+	Installed(tb, "/etc/gss/mech.d/mech.ntlmssp.conf", "gss-ntlmssp")
 	dir := folder(tb)
 	env := []string{
 		"NTLM_USER_FILE=" + write(tb, dir, "users", Domain+":"+User+":"+Password+"\n"),

@@ -1,4 +1,4 @@
-package testservers
+package testenv
 
 import (
 	"net/http"

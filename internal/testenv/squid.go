@@ -1,11 +1,9 @@
-package testservers
+package testenv
 
 import (
 	"crypto/rand"
 	"fmt"
 	"testing"
-
-	"github.com/spinne/spinne/internal/testenv"
 )
 
 // passwordHash is [Password] as htpasswd writes it.
@@ -15,9 +13,9 @@ const passwordHash = "$apr1$EAVaNwG8$cBn2zitUk6Jf8f9chmwl40"
 // that begin with /blocked, and returns its URL.
 func Squid(tb testing.TB) string {
 	tb.Helper()
-	program := testenv.Program(tb, "squid", "squid")
-	helper := testenv.Installed(tb, "/usr/lib/squid/basic_ncsa_auth", "squid")
-	dir, address := folder(tb), freeAddress(tb)
+	program := Program(tb, "squid", "squid")
+	helper := Installed(tb, "/usr/lib/squid/basic_ncsa_auth", "squid")
+	dir, address := folder(tb), ClosedAddress(tb)
 	conf := write(tb, dir, "squid.conf", fmt.Sprintf(`http_port %s
 auth_param basic program %s %s
 auth_param basic children 1

@@ -1,7 +1,0 @@
-//go:build !unix
-
-package testservers
-
-import "os/exec"
-
-func ownGroup(*exec.Cmd) {}
