@@ -144,11 +144,11 @@ func cloneACL(a acl.ACL) acl.ACL {
 	return a
 }
 
-// A shelf is a catalog with its lock and its bodies. It gives [Memory] and
+// A lockedCatalog is a catalog with its lock and its bodies. It gives [Memory] and
 // [JSONL] their reading methods.
-type shelf[B any] func(read func(*catalog[B], loader[B]) error) error
+type lockedCatalog[B any] func(read func(*catalog[B], loader[B]) error) error
 
-func (s shelf[B]) refs(ctx context.Context, keep func(source string) bool) (refs []Ref, err error) {
+func (s lockedCatalog[B]) refs(ctx context.Context, keep func(source string) bool) (refs []Ref, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -159,7 +159,7 @@ func (s shelf[B]) refs(ctx context.Context, keep func(source string) bool) (refs
 	return refs, err
 }
 
-func (s shelf[B]) list(ctx context.Context, source string) iter.Seq2[Ref, error] {
+func (s lockedCatalog[B]) list(ctx context.Context, source string) iter.Seq2[Ref, error] {
 	return func(yield func(Ref, error) bool) {
 		refs, err := s.refs(ctx, func(name string) bool { return name == source })
 		if err != nil {
@@ -173,7 +173,7 @@ func (s shelf[B]) list(ctx context.Context, source string) iter.Seq2[Ref, error]
 	}
 }
 
-func (s shelf[B]) get(ctx context.Context, source, key string, admits func(acl.ACL) bool) (d *Document, err error) {
+func (s lockedCatalog[B]) get(ctx context.Context, source, key string, admits func(acl.ACL) bool) (d *Document, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -184,13 +184,13 @@ func (s shelf[B]) get(ctx context.Context, source, key string, admits func(acl.A
 	return d, err
 }
 
-func (s shelf[B]) lookup(ctx context.Context, l Lookup) (*Document, error) {
+func (s lockedCatalog[B]) lookup(ctx context.Context, l Lookup) (*Document, error) {
 	reader := acl.NewReader(l.Principals...)
 	return s.get(ctx, l.Source, l.Key, func(a acl.ACL) bool { return a.Admits(reader) })
 }
 
 // scan holds no lock while it yields, so the caller may write.
-func (s shelf[B]) scan(ctx context.Context, source string) iter.Seq2[*Document, error] {
+func (s lockedCatalog[B]) scan(ctx context.Context, source string) iter.Seq2[*Document, error] {
 	return func(yield func(*Document, error) bool) {
 		refs, err := s.refs(ctx, func(name string) bool { return source == "" || name == source })
 		if err != nil {

@@ -135,25 +135,25 @@ func (j *JSONL) write(ctx context.Context, lines []line) (err error) {
 
 // List implements [Indexer].
 func (j *JSONL) List(ctx context.Context, source string) iter.Seq2[Ref, error] {
-	return j.shelf(ctx).list(ctx, source)
+	return j.lockedCatalog(ctx).list(ctx, source)
 }
 
 // Search implements [Searcher].
 func (j *JSONL) Search(ctx context.Context, q Query) (*Result, error) {
-	return j.shelf(ctx).search(ctx, q)
+	return j.lockedCatalog(ctx).search(ctx, q)
 }
 
 // Get implements [Searcher].
 func (j *JSONL) Get(ctx context.Context, l Lookup) (*Document, error) {
-	return j.shelf(ctx).lookup(ctx, l)
+	return j.lockedCatalog(ctx).lookup(ctx, l)
 }
 
 // ScanUnrestricted implements [Searcher].
 func (j *JSONL) ScanUnrestricted(ctx context.Context, source string) iter.Seq2[*Document, error] {
-	return j.shelf(ctx).scan(ctx, source)
+	return j.lockedCatalog(ctx).scan(ctx, source)
 }
 
-func (j *JSONL) shelf(ctx context.Context) shelf[extent] {
+func (j *JSONL) lockedCatalog(ctx context.Context) lockedCatalog[extent] {
 	return func(read func(*catalog[extent], loader[extent]) error) error {
 		j.mu.RLock()
 		if !j.closed && !j.log.current() {

@@ -50,25 +50,25 @@ func writeMemory[T Item](ctx context.Context, m *Memory, batch []T, apply func(T
 
 // List implements [Indexer].
 func (m *Memory) List(ctx context.Context, source string) iter.Seq2[Ref, error] {
-	return m.shelf().list(ctx, source)
+	return m.lockedCatalog().list(ctx, source)
 }
 
 // Search implements [Searcher].
 func (m *Memory) Search(ctx context.Context, q Query) (*Result, error) {
-	return m.shelf().search(ctx, q)
+	return m.lockedCatalog().search(ctx, q)
 }
 
 // Get implements [Searcher].
 func (m *Memory) Get(ctx context.Context, l Lookup) (*Document, error) {
-	return m.shelf().lookup(ctx, l)
+	return m.lockedCatalog().lookup(ctx, l)
 }
 
 // ScanUnrestricted implements [Searcher].
 func (m *Memory) ScanUnrestricted(ctx context.Context, source string) iter.Seq2[*Document, error] {
-	return m.shelf().scan(ctx, source)
+	return m.lockedCatalog().scan(ctx, source)
 }
 
-func (m *Memory) shelf() shelf[*Document] {
+func (m *Memory) lockedCatalog() lockedCatalog[*Document] {
 	return func(read func(*catalog[*Document], loader[*Document]) error) error {
 		m.mu.RLock()
 		defer m.mu.RUnlock()

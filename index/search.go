@@ -9,7 +9,7 @@ import (
 )
 
 // search answers a query by reading every document that its reader may see.
-func (s shelf[B]) search(ctx context.Context, q Query) (result *Result, err error) {
+func (s lockedCatalog[B]) search(ctx context.Context, q Query) (result *Result, err error) {
 	if err := q.Check(); err != nil {
 		return nil, err
 	}
@@ -26,16 +26,16 @@ func (s shelf[B]) search(ctx context.Context, q Query) (result *Result, err erro
 // A match is a document that a scan found. Its score is known only at the end
 // of the scan, when it is clear how rare each item of the query is.
 type match[B any] struct {
-	body      B
-	date      int64
-	strengths []float64
+	body       B
+	date       int64
+	termScores []float64
 }
 
 func (c *catalog[B]) search(ctx context.Context, q Query, load loader[B]) (*Result, error) {
 	var (
 		parsed              = fulltext.Parse(q.Text)
 		matcher             = fulltext.NewMatcher(parsed)
-		evidence            = fulltext.NewEvidence(parsed)
+		positions           = fulltext.NewMatchPositions(parsed)
 		ranked              = parsed.Ranked()
 		having              = make([]int64, len(ranked))
 		documents, meanBody = c.totals()
@@ -56,14 +56,14 @@ func (c *catalog[B]) search(ctx context.Context, q Query, load loader[B]) (*Resu
 		if err != nil {
 			return nil, err
 		}
-		matcher.Examine(&fulltext.Text{Title: d.Title, Body: d.Text, Fields: d.Fields, Languages: fulltext.LanguagesOf(d.Language, d.Text)}, evidence)
+		matcher.Examine(&fulltext.Text{Title: d.Title, Body: d.Text, Fields: d.Fields, Languages: fulltext.LanguagesOf(d.Language, d.Text)}, positions)
 		for i, item := range ranked {
-			if evidence.Has(item) {
+			if positions.Has(item) {
 				having[i]++
 			}
 		}
 		date := fulltext.Date(d.Modified)
-		if !evidence.Matches() || !fulltext.InRange(date, from, to) {
+		if !positions.Matches() || !fulltext.InRange(date, from, to) {
 			continue
 		}
 		values := fulltext.Values(d.Fields)
@@ -73,15 +73,15 @@ func (c *catalog[B]) search(ctx context.Context, q Query, load loader[B]) (*Resu
 		for _, v := range values {
 			tally.Add(v)
 		}
-		strengths := evidence.Strengths(fulltext.SizeOf(len(d.Title), len(d.Text)), meanBody)
-		matches = append(matches, match[B]{e.body, date, slices.Clone(strengths)})
+		termScores := positions.TermScores(fulltext.SizeOf(len(d.Title), len(d.Text)), meanBody)
+		matches = append(matches, match[B]{e.body, date, slices.Clone(termScores)})
 	}
 
-	rarities := make([]float64, len(ranked))
+	idfs := make([]float64, len(ranked))
 	for i, n := range having {
-		rarities[i] = fulltext.Rarity(n, documents)
+		idfs[i] = fulltext.IDF(n, documents)
 	}
-	page, total := rank(q, matches, rarities)
+	page, total := rank(q, matches, idfs)
 	result := &Result{Total: total, Facets: facets(tally, q.Facets)}
 	for _, candidate := range page {
 		d, err := load(matches[candidate.ID].body)
@@ -114,10 +114,10 @@ func passes(values []fulltext.Value, filters []Filter) bool {
 	return true
 }
 
-func rank[B any](q Query, matches []match[B], rarities []float64) (page []fulltext.Candidate, total int) {
+func rank[B any](q Query, matches []match[B], idfs []float64) (page []fulltext.Candidate, total int) {
 	ranking := fulltext.Ranking{Newest: q.Sort == NewestFirst, Oldest: q.Sort == OldestFirst, Limit: q.Limit, Offset: q.Offset}
 	for i, m := range matches {
-		ranking.Add(fulltext.Candidate{ID: int64(i), Date: m.date, Score: fulltext.Score(m.strengths, rarities)})
+		ranking.Add(fulltext.Candidate{ID: int64(i), Date: m.date, Score: fulltext.Score(m.termScores, idfs)})
 	}
 	return ranking.Page()
 }

@@ -16,7 +16,7 @@ const formatVersion = 1
 //
 // Its similarities are BM25 without the statistics that the server would gather
 // from hidden documents too: the usual lengths are fixed, and a search supplies
-// the rarity of its terms as a boost. So all shards score alike, too.
+// the IDF of its terms as a boost. So all shards score alike, too.
 //
 //go:embed format1.json
 var format1 []byte

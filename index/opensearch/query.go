@@ -137,20 +137,20 @@ func hasReading(field string, r fulltext.Reading, weight float64) query {
 }
 
 // hasItem scores a document by the item's best reading.
-func hasItem(item fulltext.Item, rarity float64) query {
+func hasItem(item fulltext.Item, idf float64) query {
 	best := &bestQuery{}
 	for n, r := range item.Readings {
 		var places []query
 		for _, part := range parts {
-			places = append(places, hasReading(part.field, r, rarity*part.weight*fulltext.ReadingWeight(n)))
+			places = append(places, hasReading(part.field, r, idf*part.weight*fulltext.ReadingWeight(n)))
 		}
 		best.Queries = append(best.Queries, anyOf(places...))
 	}
 	return query{Best: best}
 }
 
-// matching returns the query for the matches of q, given the rarities of its items.
-func matching(q index.Query, parsed *fulltext.Query, rarities []float64) query {
+// matching returns the query for the matches of q, given the IDFs of its items.
+func matching(q index.Query, parsed *fulltext.Query, idfs []float64) query {
 	b := &boolQuery{Filter: []query{scope(q)}}
 	for _, f := range q.Filters {
 		labels := make([]string, len(f.Values))
@@ -168,19 +168,19 @@ func matching(q index.Query, parsed *fulltext.Query, rarities []float64) query {
 	for _, choice := range parsed.Required {
 		var items []query
 		for _, n := range choice {
-			items = append(items, hasItem(parsed.Items[n], rarities[n]))
+			items = append(items, hasItem(parsed.Items[n], idfs[n]))
 		}
 		b.Must = append(b.Must, anyOf(items...))
 	}
 	for _, n := range parsed.Excluded {
 		b.MustNot = append(b.MustNot, hasItem(parsed.Items[n], 1))
 	}
-	b.Should = together(parsed, rarities)
+	b.Should = together(parsed, idfs)
 	return query{Bool: b}
 }
 
 // together adds to the score where items stand next to each other as in the query.
-func together(parsed *fulltext.Query, rarities []float64) (bonuses []query) {
+func together(parsed *fulltext.Query, idfs []float64) (bonuses []query) {
 	const maxPairs = 16 // keeps the longest query under the server's 1,024 clauses
 	ranked := parsed.Ranked()
 	for i := 1; i < min(len(ranked), maxPairs+1); i++ {
@@ -192,7 +192,7 @@ func together(parsed *fulltext.Query, rarities []float64) (bonuses []query) {
 			}
 		}
 		if places != nil {
-			bonuses = append(bonuses, query{Constant: &constantQuery{anyOf(places...), fulltext.TogetherWeight * (rarities[a] + rarities[b])}})
+			bonuses = append(bonuses, query{Constant: &constantQuery{anyOf(places...), fulltext.TogetherWeight * (idfs[a] + idfs[b])}})
 		}
 	}
 	return bonuses

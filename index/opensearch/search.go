@@ -20,11 +20,11 @@ func (x *Index) Search(ctx context.Context, q index.Query) (*index.Result, error
 	}
 	result, tally := &index.Result{}, fulltext.NewTally(q.Facets)
 	if parsed := fulltext.Parse(q.Text); !parsed.Wordless {
-		rarities, err := x.rarities(ctx, q, parsed)
+		idfs, err := x.idfs(ctx, q, parsed)
 		if err != nil {
 			return nil, x.wrap(err)
 		}
-		matches := matching(q, parsed, rarities)
+		matches := matching(q, parsed, idfs)
 		if result, err = x.page(ctx, q, matches, fulltext.NewMatcher(parsed)); err != nil {
 			return nil, x.wrap(err)
 		}
@@ -38,12 +38,12 @@ func (x *Index) Search(ctx context.Context, q index.Query) (*index.Result, error
 	return result, nil
 }
 
-// rarities returns a weight for each item. It counts only documents in the
+// IDFs returns a weight for each item. It counts only documents in the
 // reader's scope, so that no score tells what the others contain.
-func (x *Index) rarities(ctx context.Context, q index.Query, parsed *fulltext.Query) ([]float64, error) {
-	rarities, ranked := slices.Repeat([]float64{1}, len(parsed.Items)), parsed.Ranked()
+func (x *Index) idfs(ctx context.Context, q index.Query, parsed *fulltext.Query) ([]float64, error) {
+	idfs, ranked := slices.Repeat([]float64{1}, len(parsed.Items)), parsed.Ranked()
 	if len(ranked) < 2 {
-		return rarities, nil
+		return idfs, nil
 	}
 	r := searchRequest{Query: scope(q), CountAll: true, Aggregations: map[string]aggregation{}}
 	for _, n := range ranked {
@@ -51,9 +51,9 @@ func (x *Index) rarities(ctx context.Context, q index.Query, parsed *fulltext.Qu
 	}
 	answer, err := x.search(ctx, x.briefly(), r)
 	for _, n := range ranked {
-		rarities[n] = fulltext.Rarity(answer.Aggregations[strconv.Itoa(n)].Count, int64(answer.Hits.Total.Value))
+		idfs[n] = fulltext.IDF(answer.Aggregations[strconv.Itoa(n)].Count, int64(answer.Hits.Total.Value))
 	}
-	return rarities, err
+	return idfs, err
 }
 
 func orderOf(s index.Sort) []order {

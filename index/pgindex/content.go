@@ -35,8 +35,8 @@ func encodeACL(a acl.ACL) (c aclColumns, err error) {
 // A content is a document ready for its rows.
 type content struct {
 	*index.Document
-	acl        aclColumns
-	head, tail []byte
+	acl                    aclColumns
+	hitFields, extraFields []byte
 }
 
 func encode(d *index.Document) (c content, err error) {
@@ -44,21 +44,21 @@ func encode(d *index.Document) (c content, err error) {
 	if c.acl, err = encodeACL(d.ACL); err != nil {
 		return c, err
 	}
-	c.head, c.tail, err = backend.EncodeContent(d)
+	c.hitFields, c.extraFields, err = backend.EncodeContent(d)
 	return c, err
 }
 
-// A row is a document as it is read. A hit needs no acl or tail.
+// A row is a document as it is read. A hit needs no acl or extraFields.
 type row struct {
-	source, key, acl, head, text, tail []byte
-	version                            int64
+	source, key, acl, hitFields, text, extraFields []byte
+	version                                        int64
 }
 
 func (r *row) decode() (*index.Document, error) {
 	d := &index.Document{Source: string(r.source), Key: string(r.key), Version: r.version, Text: string(r.text)}
-	err := backend.DecodeHead(r.head, d)
-	if err == nil && r.tail != nil {
-		err = backend.DecodeTail(r.tail, d)
+	err := backend.DecodeHitFields(r.hitFields, d)
+	if err == nil && r.extraFields != nil {
+		err = backend.DecodeExtraFields(r.extraFields, d)
 	}
 	if err == nil && r.acl != nil {
 		err = json.Unmarshal(r.acl, &d.ACL)

@@ -58,7 +58,7 @@ func (x *Index) load(ctx context.Context, condition string, args ...any) ([]*ind
 		FROM {schema}.documents JOIN {schema}.contents ON document = id WHERE `+condition+` ORDER BY source, key`), args...)
 	docs, err := pgx.CollectRows(rows, func(from pgx.CollectableRow) (*index.Document, error) {
 		var r row
-		if err := from.Scan(&r.source, &r.key, &r.version, &r.acl, &r.head, &r.text, &r.tail); err != nil {
+		if err := from.Scan(&r.source, &r.key, &r.version, &r.acl, &r.hitFields, &r.text, &r.extraFields); err != nil {
 			return nil, err
 		}
 		return r.decode()

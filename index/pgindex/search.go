@@ -20,7 +20,7 @@ func (x *Index) Search(ctx context.Context, q index.Query) (*index.Result, error
 		Query: q, index: x, parsed: fulltext.Parse(q.Text), tally: fulltext.NewTally(q.Facets), facets: map[string]string{},
 		ranking: fulltext.Ranking{Newest: q.Sort == index.NewestFirst, Oldest: q.Sort == index.OldestFirst, Limit: q.Limit, Offset: q.Offset},
 	}
-	s.ranked, s.evidence = s.parsed.Ranked(), fulltext.NewEvidence(s.parsed)
+	s.ranked, s.positions = s.parsed.Ranked(), fulltext.NewMatchPositions(s.parsed)
 	for _, name := range q.Facets {
 		s.facets[string(nameOf(name))] = name
 	}
@@ -47,9 +47,9 @@ type search struct {
 	ranked []int
 	facets map[string]string // names by digest
 
-	evidence *fulltext.Evidence
-	totals   *totals
-	rarities []float64
+	positions *fulltext.MatchPositions
+	totals    *totals
+	idfs      []float64
 
 	ranking fulltext.Ranking
 	tally   fulltext.Tally
@@ -90,7 +90,7 @@ func (s *search) collect(ctx context.Context) error {
 	return err
 }
 
-// prepare loads what scores depend on. Rarities count only documents in the
+// prepare loads what scores depend on. IDFs count only documents in the
 // reader's scope, so that no score tells what the others contain.
 func (s *search) prepare(ctx context.Context) (err error) {
 	if len(s.ranked) > 0 {
@@ -105,7 +105,7 @@ func (s *search) prepare(ctx context.Context) (err error) {
 	}
 	counts, err := pgx.CollectOneRow(s.query(ctx, (*statement).counts), pgx.RowTo[[]int64])
 	for _, having := range counts {
-		s.rarities = append(s.rarities, fulltext.Rarity(having, s.totals.documents))
+		s.idfs = append(s.idfs, fulltext.IDF(having, s.totals.documents))
 	}
 	return err
 }
@@ -120,21 +120,21 @@ func (s *search) score(measures []int32, size fulltext.Size) float64 {
 	if len(s.ranked) == 0 {
 		return 0
 	}
-	s.evidence.Reset()
+	s.positions.Reset()
 	for _, n := range s.ranked {
 		for r := range s.parsed.Items[n].Readings {
-			s.evidence.AddCount(n, r, fulltext.Title, int(measures[0]/titleCount))
-			s.evidence.AddCount(n, r, fulltext.Body, int(measures[0]%titleCount))
+			s.positions.AddCount(n, r, fulltext.Title, int(measures[0]/titleCount))
+			s.positions.AddCount(n, r, fulltext.Body, int(measures[0]%titleCount))
 			measures = measures[1:]
 		}
 	}
-	strengths := s.evidence.Strengths(size, s.totals.meanText)
+	termScores := s.positions.TermScores(size, s.totals.meanText)
 	for i, together := range measures {
 		if together > 0 {
-			fulltext.Together(strengths, i+1)
+			fulltext.Together(termScores, i+1)
 		}
 	}
-	return fulltext.Score(strengths, s.rarities)
+	return fulltext.Score(termScores, s.idfs)
 }
 
 func (s *search) result(ctx context.Context) (*index.Result, error) {
@@ -153,7 +153,7 @@ func (s *search) result(ctx context.Context) (*index.Result, error) {
 	var id int64
 	var r row
 	matcher := fulltext.NewMatcher(s.parsed)
-	_, err := pgx.ForEachRow(rows, []any{&id, &r.source, &r.key, &r.head, &r.text}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&id, &r.source, &r.key, &r.hitFields, &r.text}, func() error {
 		d, err := r.decode()
 		if err == nil {
 			result.Hits[places[id]] = backend.Hit(d, matcher, page[places[id]].Score)

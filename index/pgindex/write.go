@@ -169,7 +169,7 @@ var cutters = sync.Pool{New: func() any { return new(cutter) }}
 
 // fill writes the content, field values and terms of a document.
 func (w *writer) fill(ctx context.Context, id int64, c content) error {
-	w.queue("INSERT INTO {schema}.contents VALUES ($1, $2, $3, $4)", id, c.head, []byte(c.Text), c.tail)
+	w.queue("INSERT INTO {schema}.contents VALUES ($1, $2, $3, $4)", id, c.hitFields, []byte(c.Text), c.extraFields)
 	var fields, labels, values [][]byte
 	for _, v := range fulltext.Values(c.Fields) {
 		fields, labels, values = append(fields, nameOf(v.Field)), append(labels, backend.Digest(v.Field, v.Text)), append(values, []byte(v.Text))
@@ -177,7 +177,7 @@ func (w *writer) fill(ctx context.Context, id int64, c content) error {
 	if len(fields) > 0 {
 		w.queue("INSERT INTO {schema}.field_values SELECT $1, * FROM unnest($2::bytea[], $3::bytea[], $4::bytea[])", id, fields, labels, values)
 	}
-	if err := w.grew(ctx, len(c.head)+len(c.Text)+len(c.tail)); err != nil {
+	if err := w.grew(ctx, len(c.hitFields)+len(c.Text)+len(c.extraFields)); err != nil {
 		return err
 	}
 	cutter := cutters.Get().(*cutter)

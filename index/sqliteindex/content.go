@@ -14,12 +14,12 @@ import (
 // A content is a document ready for its row in the table of contents.
 type content struct {
 	*index.Document
-	head, tail string
+	hitFields, extraFields string
 }
 
 func encode(d *index.Document) (content, error) {
-	head, tail, err := backend.EncodeContent(d)
-	return content{d, string(head), string(tail)}, err
+	hitFields, extraFields, err := backend.EncodeContent(d)
+	return content{d, string(hitFields), string(extraFields)}, err
 }
 
 func decode[T any](data []byte) (v T, err error) {
@@ -39,7 +39,7 @@ func damage(err error) error {
 func loadSearchable(tx *sqlitedb.Tx, id int64) (d *index.Document, err error) {
 	err = tx.Query("SELECT source, key, head, text FROM documents JOIN contents USING (id) WHERE id = ?", func(row *sqlite3.Stmt) error {
 		d = &index.Document{Source: row.ColumnText(0), Key: row.ColumnText(1), Text: row.ColumnText(3)}
-		return damage(backend.DecodeHead(row.ColumnRawText(2), d))
+		return damage(backend.DecodeHitFields(row.ColumnRawText(2), d))
 	}, id)
 	if err == nil && d == nil {
 		err = fmt.Errorf("%w: document %d has no content", sqlitedb.ErrDamaged, id)
@@ -47,9 +47,9 @@ func loadSearchable(tx *sqlitedb.Tx, id int64) (d *index.Document, err error) {
 	return d, err
 }
 
-// loadTail adds the Markdown and chunks to d.
-func loadTail(tx *sqlitedb.Tx, id int64, d *index.Document) error {
+// loadExtraFields adds the Markdown and chunks to d.
+func loadExtraFields(tx *sqlitedb.Tx, id int64, d *index.Document) error {
 	return tx.Query("SELECT tail FROM contents WHERE id = ?", func(row *sqlite3.Stmt) error {
-		return damage(backend.DecodeTail(row.ColumnRawText(0), d))
+		return damage(backend.DecodeExtraFields(row.ColumnRawText(0), d))
 	}, id)
 }

@@ -48,13 +48,13 @@ func anyItem(q *fulltext.Query, items ...int) string {
 	return anyOf(phrases)
 }
 
-// An examiner collects the evidence for the row that FTS5 is on. FTS5's own
+// An examiner collects the positions for the row that FTS5 is on. FTS5's own
 // bm25 would count the documents of every label, and look up each row's length.
 type examiner struct {
-	evidence *fulltext.Evidence
-	phrases  []phrase // the first ones of the expression
-	current  phrase
-	add      func(column, word int) bool // records a place of current; made once, as it escapes
+	positions *fulltext.MatchPositions
+	phrases   []phrase // the first ones of the expression
+	current   phrase
+	add       func(column, word int) bool // records a place of current; made once, as it escapes
 }
 
 type phrase struct{ item, reading int }
@@ -62,9 +62,9 @@ type phrase struct{ item, reading int }
 // expression returns the FTS5 expression for q under further conditions, and an
 // examiner for its rows.
 func expression(q *fulltext.Query, conditions []string) (string, *examiner) {
-	e := &examiner{evidence: fulltext.NewEvidence(q)}
+	e := &examiner{positions: fulltext.NewMatchPositions(q)}
 	e.add = func(column, word int) bool {
-		return column < int(fulltext.PartCount) && e.evidence.Add(e.current.item, e.current.reading, fulltext.Part(column), word)
+		return column < int(fulltext.PartCount) && e.positions.Add(e.current.item, e.current.reading, fulltext.Part(column), word)
 	}
 	var required []string
 	for _, choice := range q.Required {
@@ -91,7 +91,7 @@ func examine(row fts5.Context, result sqlite3.Context, args ...sqlite3.Value) {
 	if !ok {
 		return
 	}
-	e.evidence.Reset()
+	e.positions.Reset()
 	languages := languagesOf(row.RowID())
 	for i, p := range e.phrases {
 		if !languages.Applies(p.reading) {

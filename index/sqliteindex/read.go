@@ -44,7 +44,7 @@ func (x *Index) get(ctx context.Context, source, key string, admits func(acl.ACL
 			return err
 		}
 		d.Version, d.ACL = e.version, a
-		return loadTail(tx, e.id, d)
+		return loadExtraFields(tx, e.id, d)
 	})
 	switch {
 	case err != nil:

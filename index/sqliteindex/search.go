@@ -69,7 +69,7 @@ func (s *search) collect() (err error) {
 	if err != nil {
 		return err
 	}
-	rarities, err := s.rarities(totals.documents)
+	idfs, err := s.idfs(totals.documents)
 	if err != nil {
 		return err
 	}
@@ -81,8 +81,8 @@ func (s *search) collect() (err error) {
 		if !fulltext.InRange(date, from, to) {
 			return nil
 		}
-		strengths := e.evidence.Strengths(sizeOf(id), meanBody)
-		s.ranking.Add(fulltext.Candidate{ID: id, Date: date, Score: fulltext.Score(strengths, rarities)})
+		termScores := e.positions.TermScores(sizeOf(id), meanBody)
+		s.ranking.Add(fulltext.Candidate{ID: id, Date: date, Score: fulltext.Score(termScores, idfs)})
 		if len(s.tally) > 0 {
 			if s.uncounted = append(s.uncounted, id); len(s.uncounted) == countAtOnce {
 				return s.count()
@@ -123,14 +123,14 @@ func (s *search) each(match string, e *examiner, dated bool, found func(id, date
 	}, examining, sqlitedb.Pointer{To: e}, match, last)
 }
 
-// rarities counts only documents in the reader's scope, so that no score tells
+// IDFs counts only documents in the reader's scope, so that no score tells
 // what the others contain.
-func (s *search) rarities(documents int64) ([]float64, error) {
+func (s *search) idfs(documents int64) ([]float64, error) {
 	ranked := s.parsed.Ranked()
 	if len(ranked) < 2 {
 		return nil, nil
 	}
-	rarities := make([]float64, len(ranked))
+	idfs := make([]float64, len(ranked))
 	for i, n := range ranked {
 		var having int64
 		var err error
@@ -143,9 +143,9 @@ func (s *search) rarities(documents int64) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		rarities[i] = fulltext.Rarity(having, documents)
+		idfs[i] = fulltext.IDF(having, documents)
 	}
-	return rarities, nil
+	return idfs, nil
 }
 
 // count adds the values of the uncounted documents to the tally.

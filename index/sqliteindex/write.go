@@ -67,7 +67,7 @@ func (b *batch) upsert(c content) error {
 	if err := b.tx.Exec("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, aclID, aclID, fulltext.Date(c.Modified), len(c.Text), c.Version, c.Source, c.Key); err != nil {
 		return err
 	}
-	if err := b.tx.Exec("INSERT INTO contents VALUES (?, ?, ?, ?)", id, c.head, c.Text, c.tail); err != nil {
+	if err := b.tx.Exec("INSERT INTO contents VALUES (?, ?, ?, ?)", id, c.hitFields, c.Text, c.extraFields); err != nil {
 		return err
 	}
 	for _, v := range fulltext.Values(c.Fields) {

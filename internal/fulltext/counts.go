@@ -1,20 +1,20 @@
 package fulltext
 
-// AddCount is [Evidence.Add] for an index that knows how often a part has a
+// AddCount is [MatchPositions.Add] for an index that knows how often a part has a
 // reading, but not where. Parts must come in order. No item is taken to follow
 // another: that is for [Together] to say.
-func (e *Evidence) AddCount(item, reading int, part Part, count int) {
+func (e *MatchPositions) AddCount(item, reading int, part Part, count int) {
 	const apart = 2 * maxQueryWords // more than the length of any item
 	for i := range min(count, maxOccurrences) {
 		e.Add(item, reading, part, i*apart)
 	}
 }
 
-// Together adds to the result of [Evidence.Strengths] that the item at i stands
+// Together adds to the result of [MatchPositions.TermScores] that the item at i stands
 // right after the one before it.
-func Together(strengths []float64, i int) {
-	strengths[i-1] += togetherWeight
-	strengths[i] += togetherWeight
+func Together(termScores []float64, i int) {
+	termScores[i-1] += togetherWeight
+	termScores[i] += togetherWeight
 }
 
 // Adjacent returns the phrases in which item b stands right after item a, one

@@ -143,7 +143,7 @@ func FuzzSnippet(f *testing.F) {
 
 		if len(before) < 1000 && len(words(before)) > 0 && !strings.ContainsAny(before, quotes+"*") {
 			q := Parse(`"` + before + `"`)
-			e := NewEvidence(q)
+			e := NewMatchPositions(q)
 			if NewMatcher(q).Examine(text, e); !e.Matches() {
 				t.Errorf("%q does not find itself", before)
 			}

@@ -141,7 +141,7 @@ func (m *Matcher) compare(l language, word []byte, wanted []wantedTerm) wordBits
 }
 
 // Examine replaces the contents of e with what t has of the query's items.
-func (m *Matcher) Examine(t *Text, e *Evidence) {
+func (m *Matcher) Examine(t *Text, e *MatchPositions) {
 	e.Reset()
 	if len(m.query.Items) == 0 {
 		return

@@ -13,8 +13,8 @@ import (
 // spelt in hex, under PostgreSQL's 1 GB.
 const maxDocument = 256 << 20
 
-// The JSON names of head and tail are a stored format.
-type head struct {
+// The JSON names of hitFields and extraFields are a stored format.
+type hitFields struct {
 	URL       string       `json:"url,omitempty"`
 	Title     string       `json:"title,omitempty"`
 	NoSnippet []index.Span `json:"no_snippet,omitempty"`
@@ -25,7 +25,7 @@ type head struct {
 	Fields    field.List   `json:"fields,omitempty"`
 }
 
-type tail struct {
+type extraFields struct {
 	Markdown string        `json:"markdown,omitempty"`
 	Chunks   []index.Chunk `json:"chunks,omitempty"`
 }
@@ -33,10 +33,10 @@ type tail struct {
 // EncodeContent returns the columns that an SQL index stores beside a document's
 // text: what a hit needs, and what only a whole document does.
 func EncodeContent(d *index.Document) (h, t []byte, err error) {
-	if h, err = json.Marshal(head{d.URL, d.Title, d.NoSnippet, d.Language, d.MediaType, d.Modified, d.Truncated, d.Fields}); err != nil {
+	if h, err = json.Marshal(hitFields{d.URL, d.Title, d.NoSnippet, d.Language, d.MediaType, d.Modified, d.Truncated, d.Fields}); err != nil {
 		return nil, nil, err
 	}
-	if t, err = json.Marshal(tail{d.Markdown, d.Chunks}); err != nil {
+	if t, err = json.Marshal(extraFields{d.Markdown, d.Chunks}); err != nil {
 		return nil, nil, err
 	}
 	if size := len(d.Key) + len(h) + len(d.Text) + len(t); size > maxDocument {
@@ -45,18 +45,18 @@ func EncodeContent(d *index.Document) (h, t []byte, err error) {
 	return h, t, nil
 }
 
-// DecodeHead sets what a hit needs of d.
-func DecodeHead(data []byte, d *index.Document) error {
-	var h head
+// DecodeHitFields sets what a hit needs of d.
+func DecodeHitFields(data []byte, d *index.Document) error {
+	var h hitFields
 	err := json.Unmarshal(data, &h)
 	d.URL, d.Title, d.NoSnippet, d.Language = h.URL, h.Title, h.NoSnippet, h.Language
 	d.MediaType, d.Modified, d.Truncated, d.Fields = h.MediaType, h.Modified, h.Truncated, h.Fields
 	return err
 }
 
-// DecodeTail sets the Markdown and chunks of d.
-func DecodeTail(data []byte, d *index.Document) error {
-	var t tail
+// DecodeExtraFields sets the Markdown and chunks of d.
+func DecodeExtraFields(data []byte, d *index.Document) error {
+	var t extraFields
 	err := json.Unmarshal(data, &t)
 	d.Markdown, d.Chunks = t.Markdown, t.Chunks
 	return err
