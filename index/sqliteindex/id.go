@@ -2,28 +2,29 @@ package sqliteindex
 
 import "github.com/spinne/spinne/internal/fulltext"
 
-// A document's id is a serial number, a bit for each language it is indexed
-// under, and its size. So ranking a match needs no look-up.
+// A document's id is, from the highest bit down, a serial number, the languages
+// that it is indexed under, and its size. So ranking a match needs no look-up.
+// The layout is a stored format, and follows no constant of another package.
 const (
-	languageShift = fulltext.SizeBits
-	serialShift   = languageShift + len(fulltext.Languages{})
+	sizeMask    = 1<<10 - 1
+	englishBit  = 1 << 10
+	germanBit   = 1 << 11
+	serialShift = 12
 )
 
 func newID(serial int64, languages fulltext.Languages, size fulltext.Size) int64 {
 	id := serial<<serialShift | int64(size)
-	for i, applies := range languages {
-		if applies {
-			id |= 1 << (languageShift + i)
-		}
+	if languages[fulltext.English] {
+		id |= englishBit
+	}
+	if languages[fulltext.German] {
+		id |= germanBit
 	}
 	return id
 }
 
-func sizeOf(id int64) fulltext.Size { return fulltext.Size(id & (1<<fulltext.SizeBits - 1)) }
+func sizeOf(id int64) fulltext.Size { return fulltext.Size(id & sizeMask) }
 
-func languagesOf(id int64) (languages fulltext.Languages) {
-	for i := range languages {
-		languages[i] = id&(1<<(languageShift+i)) != 0
-	}
-	return languages
+func languagesOf(id int64) fulltext.Languages {
+	return fulltext.Languages{fulltext.English: id&englishBit != 0, fulltext.German: id&germanBit != 0}
 }

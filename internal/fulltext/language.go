@@ -17,6 +17,12 @@ const (
 	languageCount
 )
 
+// The places in [Languages].
+const (
+	English = en
+	German  = de
+)
+
 // termTags has the first byte of each language's terms.
 const termTags = "ed"
 
