@@ -76,7 +76,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, options ...Option) (*Storage,
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	schema, err := pgdb.Open(ctx, pool, c.schema, pgdb.Format{Kind: pgdb.State, Migrations: []string{format1}})
+	schema, err := pgdb.Open(ctx, pool, c.schema, pgdb.Format{Kind: pgdb.State, Migrations: []pgdb.Migration{{SQL: format1}}})
 	if err != nil {
 		return nil, err
 	}

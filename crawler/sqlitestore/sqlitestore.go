@@ -93,7 +93,7 @@ var _ backend.Storage = (*Storage)(nil)
 func Open(ctx context.Context, path string) (*Storage, error) {
 	db, err := sqlitedb.Open(ctx, path, sqlitedb.Format{
 		Kind:       sqlitedb.State,
-		Migrations: []string{format1},
+		Migrations: []sqlitedb.Migration{{SQL: format1}},
 		ShortReads: true,
 		Rebuild:    "Restore it from a backup, or delete it: the next run is then a full one, which rebuilds it and keeps the index searchable.",
 	})

@@ -59,7 +59,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, options ...Option) (*Index, e
 	if err != nil {
 		return nil, wrap(err)
 	}
-	schema, err := pgdb.Open(ctx, pool, c.schema, pgdb.Format{Kind: pgdb.Index, Migrations: []string{formatVersion1}})
+	schema, err := pgdb.Open(ctx, pool, c.schema, pgdb.Format{Kind: pgdb.Index, Migrations: []pgdb.Migration{{SQL: formatVersion1}}})
 	if err != nil {
 		return nil, wrap(err)
 	}

@@ -34,7 +34,7 @@ func Open(ctx context.Context, path string) (*Index, error) {
 	x := &Index{lookUps: fewMatches}
 	db, err := sqlitedb.Open(ctx, path, sqlitedb.Format{
 		Kind:       sqlitedb.Index,
-		Migrations: []string{formatVersion1},
+		Migrations: []sqlitedb.Migration{{SQL: formatVersion1}},
 		Rebuild:    "Delete it and crawl again to rebuild it",
 		Connect:    x.connect,
 	})

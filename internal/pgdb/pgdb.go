@@ -28,14 +28,24 @@ const (
 	State Kind = "crawl state"
 )
 
+// A Migration takes a schema from one format version to the next. One that was
+// released never changes.
+type Migration struct {
+	// SQL is a script, in which {schema} stands for the schema.
+	SQL string
+	// Step, if set, does what SQL cannot. It is called after the script until it
+	// reports that it is done, and each call is committed by itself, so it should do
+	// a bounded part of the work and store how far it came. If the process is killed,
+	// the next one to open the schema goes on. Older releases refuse it meanwhile.
+	Step func(context.Context, pgx.Tx, Schema) (done bool, err error)
+}
+
 // A Format describes one kind of schema.
 type Format struct {
 	Kind Kind
-	// Migrations are SQL scripts, in which {schema} stands for the schema.
-	// Migrations[n] takes it from format version n to n+1, so the first creates
-	// the tables and their number is the current version. A script that was
-	// released never changes.
-	Migrations []string
+	// Migrations[n] takes a schema from format version n to n+1, so the first
+	// creates the tables and their number is the current version.
+	Migrations []Migration
 }
 
 // A Schema is one that is ready for use.
@@ -55,21 +65,23 @@ func CheckName(name string) error {
 	return nil
 }
 
-// Open creates the schema or brings it to the current format, in one
-// transaction. Any number of processes may do so at once. A schema that is up
-// to date is only read, and one that exists and is empty needs no right to
-// create schemas.
+// Open creates the schema or brings it to the current format. Any number of
+// processes may do so at once. A schema that is up to date is only read, and one
+// that exists and is empty needs no right to create schemas.
 func Open(ctx context.Context, pool *pgxpool.Pool, name string, format Format) (Schema, error) {
 	if err := CheckName(name); err != nil {
 		return Schema{}, err
 	}
 	s := Schema{name: name, quoted: pgx.Identifier{name}.Sanitize()}
-	// At a stricter level, what follows the lock would not see what its last holder did.
-	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		return s.migrate(ctx, tx, format)
-	})
-	if err != nil {
-		return Schema{}, fmt.Errorf("schema %s: %w", s.quoted, err)
+	for current := false; !current; {
+		// At a stricter level, what follows the lock would not see what its last holder did.
+		err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
+			current, err = s.migrate(ctx, tx, format)
+			return err
+		})
+		if err != nil {
+			return Schema{}, fmt.Errorf("schema %s: %w", s.quoted, err)
+		}
 	}
 	return s, nil
 }
@@ -77,24 +89,49 @@ func Open(ctx context.Context, pool *pgxpool.Pool, name string, format Format) (
 // lockClass is the first half of the key of the advisory lock: "Spnn".
 const lockClass = 0x53706e6e
 
-func (s Schema) migrate(ctx context.Context, tx pgx.Tx, format Format) error {
+// migrate goes on until the schema is current, or a step is to be committed.
+func (s Schema) migrate(ctx context.Context, tx pgx.Tx, format Format) (current bool, err error) {
 	if _, err := tx.Exec(ctx, NoStall); err != nil {
-		return err
+		return false, err
 	}
 	if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1, hashtext($2))", lockClass, s.name); err != nil {
-		return err
+		return false, err
 	}
 	version, err := s.version(ctx, tx, format)
-	if err != nil || version == len(format.Migrations) {
-		return err
+	if err != nil {
+		return false, err
 	}
-	for _, script := range format.Migrations[version:] {
+	for ; ; version++ {
+		if done, err := s.step(ctx, tx, format, version); !done || err != nil {
+			return false, err
+		}
+		if version == len(format.Migrations) {
+			return true, nil
+		}
+		next := format.Migrations[version]
+		script := next.SQL + "\n; UPDATE {schema}.spinne_format SET version = version + 1"
+		if next.Step != nil {
+			script += "; CREATE TABLE {schema}.spinne_migrating ()"
+		}
 		if _, err := tx.Exec(ctx, s.SQL(script)); err != nil {
-			return err
+			return false, err
 		}
 	}
-	_, err = tx.Exec(ctx, s.SQL("UPDATE {schema}.spinne_format SET version = $1"), len(format.Migrations))
-	return err
+}
+
+// step takes one step of the migration to version, if any are left. An empty table
+// marks that.
+func (s Schema) step(ctx context.Context, tx pgx.Tx, format Format, version int) (done bool, err error) {
+	var unfinished bool
+	err = tx.QueryRow(ctx, "SELECT count(*) > 0 FROM pg_catalog.pg_tables WHERE schemaname = $1 AND tablename = 'spinne_migrating'", s.name).Scan(&unfinished)
+	if !unfinished || err != nil {
+		return true, err
+	}
+	if done, err := format.Migrations[version-1].Step(ctx, tx, s); !done || err != nil {
+		return false, err
+	}
+	_, err = tx.Exec(ctx, s.SQL("DROP TABLE {schema}.spinne_migrating"))
+	return true, err
 }
 
 // version returns the format version, or why the schema cannot be used. A new

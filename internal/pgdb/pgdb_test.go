@@ -1,10 +1,13 @@
 package pgdb_test
 
 import (
+	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"go.uber.org/goleak"
 	"golang.org/x/sync/errgroup"
 
@@ -15,10 +18,10 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(testenv.WithSharedServers(m)) }
 
 func format(version int) pgdb.Format {
-	return pgdb.Format{Kind: pgdb.Index, Migrations: []string{
-		"CREATE TABLE {schema}.t (n integer); INSERT INTO {schema}.t VALUES (1)",
-		"UPDATE {schema}.t SET n = n + 10",
-		"UPDATE {schema}.t SET n = 0; SELECT 1/0",
+	return pgdb.Format{Kind: pgdb.Index, Migrations: []pgdb.Migration{
+		{SQL: "CREATE TABLE {schema}.t (n integer); INSERT INTO {schema}.t VALUES (1)"},
+		{SQL: "UPDATE {schema}.t SET n = n + 10"},
+		{SQL: "UPDATE {schema}.t SET n = 0; SELECT 1/0"},
 	}[:version]}
 }
 
@@ -51,6 +54,37 @@ func TestEachMigrationRunsOnceWhenProcessesStartTogether(t *testing.T) {
 		if err := pool.QueryRow(t.Context(), schema.SQL("SELECT sum(n) FROM {schema}.t")).Scan(&got); err != nil || got != want {
 			t.Errorf("version %d: got %d, %v; want %d", version+1, got, err, want)
 		}
+	}
+}
+
+func TestAMigrationInGoGoesOnWhereItStopped(t *testing.T) {
+	pool := testenv.Pool(t, testenv.SharedPostgres(t).Database(t))
+	open := func(f pgdb.Format) error {
+		_, err := pgdb.Open(t.Context(), pool, "s", f)
+		return err
+	}
+	if err := open(format(1)); err != nil {
+		t.Fatal(err)
+	}
+	var seen []int
+	killed, f := errors.New("killed"), format(2)
+	f.Migrations[1].Step = func(ctx context.Context, tx pgx.Tx, s pgdb.Schema) (bool, error) {
+		var n int
+		err := tx.QueryRow(ctx, s.SQL("UPDATE {schema}.t SET n = n + 1 RETURNING n")).Scan(&n)
+		seen = append(seen, n)
+		if len(seen) == 3 {
+			err = killed
+		}
+		return n == 15, err
+	}
+	if err := open(f); !errors.Is(err, killed) {
+		t.Fatalf("got %v, want the step's error", err)
+	}
+	if err := open(format(1)); !errors.Is(err, pgdb.ErrNewer) {
+		t.Errorf("an older release gets %v, want a refusal", err)
+	}
+	if err := errors.Join(open(f), open(f)); err != nil || !slices.Equal(seen, []int{12, 13, 14, 14, 15}) {
+		t.Errorf("the steps saw %v, want only the failed one repeated; %v", seen, err)
 	}
 }
 

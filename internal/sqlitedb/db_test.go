@@ -18,8 +18,12 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func format(migrations ...string) Format {
-	return Format{Kind: State, Migrations: append([]string{"CREATE TABLE t (v)"}, migrations...), Rebuild: "Delete it."}
+func format(scripts ...string) Format {
+	f := Format{Kind: State, Migrations: []Migration{{SQL: "CREATE TABLE t (v)"}}, Rebuild: "Delete it."}
+	for _, script := range scripts {
+		f.Migrations = append(f.Migrations, Migration{SQL: script})
+	}
+	return f
 }
 
 func must(t *testing.T, err error) {
@@ -109,6 +113,30 @@ func TestOpenAndReadDuringAWrite(t *testing.T) {
 	}))
 }
 
+func TestAMigrationInGoGoesOnWhereItStopped(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "db")
+	must(t, open(t, path, format()).Close())
+	calls := 0
+	f := format("INSERT INTO t VALUES (0)", "INSERT INTO t SELECT v FROM t")
+	f.Migrations[1].Step = func(tx *Tx) (bool, error) {
+		calls++
+		rows, err := tx.Int("INSERT INTO t SELECT count(*) FROM t RETURNING v + 1")
+		if calls == 3 {
+			err = errors.New("killed")
+		}
+		return rows == 5, err
+	}
+	_, err := Open(t.Context(), path, f)
+	wantError(t, err, path, "killed")
+	_, err = Open(t.Context(), path, format())
+	wantError(t, err, "newer", "version 2")
+	for range 2 {
+		if n := count(t, open(t, path, f)); n != 10 || calls != 5 {
+			t.Errorf("%d rows after %d steps, want 10 after 4 and the one that failed", n, calls)
+		}
+	}
+}
+
 func TestMigrationsAndRefusals(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "db")
 	must(t, insert(t.Context(), open(t, path, format()), 1))
@@ -117,7 +145,7 @@ func TestMigrationsAndRefusals(t *testing.T) {
 	}
 	_, err := Open(t.Context(), path, format())
 	wantError(t, err, path, "newer", "version 2", "up to 1")
-	_, err = Open(t.Context(), path, Format{Kind: Index, Migrations: []string{""}})
+	_, err = Open(t.Context(), path, Format{Kind: Index, Migrations: []Migration{{}}})
 	wantError(t, err, path, "holds a crawl state, not a search index")
 	_, err = Open(t.Context(), t.TempDir(), format())
 	wantError(t, err, "folder")

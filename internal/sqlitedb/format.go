@@ -29,13 +29,24 @@ func (k Kind) String() string {
 	return "database of another program"
 }
 
+// A Migration takes a file from one format version to the next. One that was
+// released never changes.
+type Migration struct {
+	// SQL is a script.
+	SQL string
+	// Step, if set, does what SQL cannot. It is called after the script until it
+	// reports that it is done, and each call is committed by itself, so it should do
+	// a bounded part of the work and store how far it came. If the process is killed,
+	// the next one to open the file goes on. Older releases refuse it meanwhile.
+	Step func(*Tx) (done bool, err error)
+}
+
 // A Format describes one kind of file.
 type Format struct {
 	Kind Kind
-	// Migrations are SQL scripts. Migrations[n] takes a file from format version
-	// n to n+1, so the first creates the tables and their number is the current
-	// version. A script that was released never changes.
-	Migrations []string
+	// Migrations[n] takes a file from format version n to n+1, so the first creates
+	// the tables and their number is the current version.
+	Migrations []Migration
 	// Rebuild is a sentence that tells an operator what to do about damage.
 	Rebuild string
 	// ShortReads lets a read use the writing connection while that is idle. Its
@@ -47,15 +58,24 @@ type Format struct {
 
 // prepare checks the file, and brings it to the current format and WAL mode.
 func (db *DB) prepare(tx *Tx) error {
-	var version int
-	err := tx.run("BEGIN", func(tx *Tx) (err error) {
-		if version, err = db.version(tx); err != nil {
+	var current bool
+	err := tx.run("BEGIN", func(tx *Tx) error {
+		version, err := db.version(tx)
+		if err != nil {
 			return err
 		}
+		unfinished, err := hasStepsLeft(tx)
+		if err != nil {
+			return err
+		}
+		current = version == len(db.format.Migrations) && !unfinished
 		return db.checkLength(tx)
 	})
-	if err == nil && version < len(db.format.Migrations) {
-		err = tx.run("BEGIN EXCLUSIVE", db.migrate)
+	for err == nil && !current {
+		err = tx.run("BEGIN EXCLUSIVE", func(tx *Tx) (err error) {
+			current, err = db.migrate(tx)
+			return err
+		})
 	}
 	if err != nil {
 		return err
@@ -105,22 +125,49 @@ func (db *DB) checkLength(tx *Tx) error {
 	return err
 }
 
-func (db *DB) migrate(tx *Tx) error {
+// hasStepsLeft reports whether the migration to the file's version is unfinished.
+// An empty table marks that.
+func hasStepsLeft(tx *Tx) (bool, error) {
+	n, err := tx.Int("SELECT count(*) FROM sqlite_schema WHERE name = 'spinne_migrating'")
+	return n > 0, err
+}
+
+// migrate goes on until the file is current, or a step is to be committed.
+func (db *DB) migrate(tx *Tx) (current bool, err error) {
 	version, err := db.version(tx) // another process may have been quicker
+	if err == nil && version == 0 {
+		err = db.removeLeftovers(tx)
+	}
 	if err != nil {
-		return err
+		return false, err
 	}
-	if version == 0 {
-		if err := db.removeLeftovers(tx); err != nil {
-			return err
+	for ; ; version++ {
+		if done, err := db.step(tx, version); !done || err != nil {
+			return false, err
 		}
-	}
-	for _, script := range db.format.Migrations[version:] {
+		if version == len(db.format.Migrations) {
+			return true, nil
+		}
+		next := db.format.Migrations[version]
+		script := fmt.Sprintf("%s\n; PRAGMA application_id = %d; PRAGMA user_version = %d", next.SQL, db.format.Kind, version+1)
+		if next.Step != nil {
+			script += "; CREATE TABLE spinne_migrating (unused)"
+		}
 		if err := tx.conn.Exec(script); err != nil {
-			return err
+			return false, err
 		}
 	}
-	return tx.conn.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", db.format.Kind, len(db.format.Migrations)))
+}
+
+// step takes one step of the migration to version, if any are left.
+func (db *DB) step(tx *Tx, version int) (done bool, err error) {
+	if unfinished, err := hasStepsLeft(tx); !unfinished || err != nil {
+		return true, err
+	}
+	if done, err := db.format.Migrations[version-1].Step(tx); !done || err != nil {
+		return false, err
+	}
+	return true, tx.conn.Exec("DROP TABLE spinne_migrating")
 }
 
 // removeLeftovers removes the log of a deleted file of the same name, which a
