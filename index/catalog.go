@@ -10,18 +10,15 @@ import (
 	"time"
 
 	"github.com/spinne/spinne/acl"
+	"github.com/spinne/spinne/index/internal/tombstone"
 )
-
-// tombstoneLife is how long a deletion is remembered, and so how late an older
-// write may arrive without bringing the document back.
-const tombstoneLife = 7 * 24 * time.Hour
 
 // A catalog knows the last write to each document, and applies the version
 // rules for [Memory] and [JSONL]. B is what leads to a document's body. It has
 // no lock of its own.
 type catalog[B any] struct {
 	sources    map[string]map[string]entry[B]
-	tombstones map[name]tombstone
+	tombstones map[name]deletion
 	pruned     time.Time
 }
 
@@ -35,7 +32,7 @@ type entry[B any] struct {
 	body    B
 }
 
-type tombstone struct {
+type deletion struct {
 	version int64
 	deleted time.Time
 }
@@ -74,9 +71,9 @@ func (c *catalog[B]) delete(ref Ref, now time.Time) {
 		delete(c.sources, ref.Source)
 	}
 	if c.tombstones == nil {
-		c.tombstones = map[name]tombstone{}
+		c.tombstones = map[name]deletion{}
 	}
-	c.tombstones[name{ref.Source, ref.Key}] = tombstone{ref.Version, now}
+	c.tombstones[name{ref.Source, ref.Key}] = deletion{ref.Version, now}
 }
 
 func (c *catalog[B]) setACL(change ACLChange) {
@@ -93,7 +90,7 @@ func (c *catalog[B]) prune(now time.Time) {
 		return
 	}
 	c.pruned = now
-	maps.DeleteFunc(c.tombstones, func(_ name, t tombstone) bool { return now.Sub(t.deleted) > tombstoneLife })
+	maps.DeleteFunc(c.tombstones, func(_ name, t deletion) bool { return now.Sub(t.deleted) > tombstone.Life })
 }
 
 // refs returns the documents of the sources that keep accepts, in order.

@@ -68,3 +68,11 @@ type Ref struct {
 
 // Ref returns the reference to d.
 func (d *Document) Ref() Ref { return Ref{Source: d.Source, Key: d.Key, Version: d.Version} }
+
+// Hit is for back ends. It returns the hit for d, without a snippet or score.
+func (d *Document) Hit() Hit {
+	return Hit{
+		Source: d.Source, Key: d.Key, URL: d.URL, Title: d.Title, Language: d.Language,
+		MediaType: d.MediaType, Modified: d.Modified, Fields: d.Fields.Clone(),
+	}
+}

@@ -56,7 +56,7 @@ func (c *catalog[B]) search(ctx context.Context, q Query, load loader[B]) (*Resu
 		if err != nil {
 			return nil, err
 		}
-		matcher.Examine(&fulltext.Text{Title: d.Title, Body: d.Text, Fields: d.Fields, Languages: fulltext.LanguagesOf(d.Language, d.Text)}, positions)
+		matcher.Examine(fulltext.NewText(d.Title, d.Text, d.Language, d.Fields), positions)
 		for i, item := range ranked {
 			if positions.Has(item) {
 				having[i]++
@@ -135,10 +135,8 @@ func facets(tally fulltext.Tally, fields []string) []Facet {
 }
 
 func newHit(d *Document, m *fulltext.Matcher, score float64) Hit {
-	hit := Hit{
-		Source: d.Source, Key: d.Key, URL: d.URL, Title: d.Title, Language: d.Language,
-		MediaType: d.MediaType, Modified: d.Modified, Fields: d.Fields.Clone(), Score: score,
-	}
+	hit := d.Hit()
+	hit.Score = score
 	hit.Snippet.Text, hit.Snippet.Highlights = fulltext.Snippet(m, d.Text, fulltext.LanguagesOf(d.Language, d.Text), d.NoSnippet)
 	return hit
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/index/internal/backend"
+	"github.com/spinne/spinne/index/internal/tombstone"
 )
 
 // Upsert implements [index.Indexer]. Besides documents that fail their Check, it
@@ -54,7 +55,7 @@ func (x *Index) prune(ctx context.Context, now time.Time) {
 	if now.Sub(time.Unix(last, 0)) < time.Hour || !x.pruned.CompareAndSwap(last, now.Unix()) {
 		return
 	}
-	before := now.Add(-backend.TombstoneLife).UnixMilli()
+	before := now.Add(-tombstone.Life).UnixMilli()
 	_, _ = post[pruneAnswer](ctx, x, 0, "/_delete_by_query?conflicts=proceed&max_docs=100000", struct {
 		Query query `json:"query"`
 	}{query{Range: map[string]bounds{"deleted": {Below: &before, Format: "epoch_millis"}}}})

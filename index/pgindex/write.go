@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/index/internal/backend"
+	"github.com/spinne/spinne/index/internal/tombstone"
 	"github.com/spinne/spinne/internal/fulltext"
 	"github.com/spinne/spinne/internal/pgdb"
 )
@@ -52,7 +53,7 @@ func (x *Index) Delete(ctx context.Context, refs []index.Ref) error {
 		}
 		w.queue(`DELETE FROM {schema}.documents WHERE id IN (
 			SELECT id FROM {schema}.documents WHERE deleted < now() - make_interval(secs => $1) LIMIT 10000 FOR UPDATE SKIP LOCKED)`,
-			backend.TombstoneLife.Seconds())
+			tombstone.Life.Seconds())
 		return nil
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/internal/tombstone"
 	"github.com/spinne/spinne/internal/sqlitedb"
 )
 
@@ -49,7 +50,7 @@ func write[T any](ctx context.Context, x *Index, items []T, apply func(*batch, T
 		if b.totals, err = loadTotals(tx); err != nil {
 			return err
 		}
-		if err := tx.Exec("DELETE FROM tombstones WHERE deleted < ?", b.now.Add(-tombstoneLife).Unix()); err != nil {
+		if err := tx.Exec("DELETE FROM tombstones WHERE deleted < ?", b.now.Add(-tombstone.Life).Unix()); err != nil {
 			return err
 		}
 		for _, item := range items {

@@ -8,6 +8,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/internal/fulltext"
 	"github.com/spinne/spinne/internal/sqlitedb"
 )
@@ -172,26 +173,14 @@ func (s *search) count() error {
 
 func (s *search) result() (*index.Result, error) {
 	page, total := s.ranking.Page()
-	result := &index.Result{Total: total}
+	result := &index.Result{Total: total, Facets: backend.Facets(s.tally, s.Facets)}
 	matcher := fulltext.NewMatcher(s.parsed)
 	for _, candidate := range page {
 		d, err := loadSearchable(s.tx, candidate.ID)
 		if err != nil {
 			return nil, err
 		}
-		hit := index.Hit{
-			Source: d.Source, Key: d.Key, URL: d.URL, Title: d.Title, Language: d.Language,
-			MediaType: d.MediaType, Modified: d.Modified, Fields: d.Fields, Score: candidate.Score,
-		}
-		hit.Snippet.Text, hit.Snippet.Highlights = fulltext.Snippet(matcher, d.Text, languagesOf(candidate.ID), d.NoSnippet)
-		result.Hits = append(result.Hits, hit)
-	}
-	for _, name := range s.Facets {
-		facet := index.Facet{Field: name}
-		for value, count := range s.tally.Counts(name) {
-			facet.Counts = append(facet.Counts, index.FacetCount{Value: value, Count: count})
-		}
-		result.Facets = append(result.Facets, facet)
+		result.Hits = append(result.Hits, backend.Hit(d, matcher, candidate.Score))
 	}
 	return result, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/internal/fulltext"
 	"github.com/spinne/spinne/internal/sqlitedb"
 )
@@ -43,7 +44,7 @@ func (t *tokenizer) insert(tx *sqlitedb.Tx, id, aclID int64, d *index.Document) 
 	for _, v := range fulltext.Values(d.Fields) {
 		labels = append(labels, valueLabel(v))
 	}
-	t.text = &fulltext.Text{Title: d.Title, Body: d.Text, Fields: d.Fields, Languages: languagesOf(id)}
+	t.text = backend.TextOf(d)
 	defer func() { t.text = nil }()
 	return tx.Exec("INSERT INTO terms (rowid, title, fields, body, labels) VALUES (?, 'title', 'fields', 'body', ?)", id, strings.Join(labels, " "))
 }

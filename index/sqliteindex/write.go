@@ -3,15 +3,10 @@ package sqliteindex
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/internal/fulltext"
 )
-
-// tombstoneLife is how long a deletion is remembered, and so how late an older
-// write may arrive without bringing the document back.
-const tombstoneLife = 7 * 24 * time.Hour
 
 // Upsert implements [index.Indexer]. Besides documents that fail their Check, it
 // refuses those of more than 256 MiB.

@@ -26,6 +26,11 @@ type Text struct {
 	Languages   Languages
 }
 
+// NewText returns the text of a document in the language with the given BCP 47 tag.
+func NewText(title, body, language string, fields field.List) *Text {
+	return &Text{Title: title, Body: body, Fields: fields, Languages: LanguagesOf(language, body)}
+}
+
 // pieces yields the strings of a part. No phrase runs from one into the next.
 func (t *Text) pieces(part Part) iter.Seq[string] {
 	return func(yield func(string) bool) {

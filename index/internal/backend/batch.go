@@ -6,14 +6,9 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/spinne/spinne/index"
 )
-
-// TombstoneLife is how long a deletion is remembered, and so how late an older
-// write may arrive without bringing the document back.
-const TombstoneLife = 7 * 24 * time.Hour
 
 // Digest stands for a pair of strings of any length, such as a source and a key.
 // Stored indexes depend on it.

@@ -7,15 +7,13 @@ import (
 
 // TextOf returns what can be searched in d.
 func TextOf(d *index.Document) *fulltext.Text {
-	return &fulltext.Text{Title: d.Title, Body: d.Text, Fields: d.Fields, Languages: fulltext.LanguagesOf(d.Language, d.Text)}
+	return fulltext.NewText(d.Title, d.Text, d.Language, d.Fields)
 }
 
 // Hit returns the hit for d, with its snippet.
 func Hit(d *index.Document, m *fulltext.Matcher, score float64) index.Hit {
-	hit := index.Hit{
-		Source: d.Source, Key: d.Key, URL: d.URL, Title: d.Title, Language: d.Language,
-		MediaType: d.MediaType, Modified: d.Modified, Fields: d.Fields, Score: score,
-	}
+	hit := d.Hit()
+	hit.Score = score
 	hit.Snippet.Text, hit.Snippet.Highlights = fulltext.Snippet(m, d.Text, fulltext.LanguagesOf(d.Language, d.Text), d.NoSnippet)
 	return hit
 }
