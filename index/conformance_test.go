@@ -9,6 +9,7 @@ import (
 
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/index/indextest"
+	"github.com/spinne/spinne/index/internal/fixture"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -38,6 +39,11 @@ func TestMemory(t *testing.T) {
 func TestJSONL(t *testing.T) {
 	indextest.TestIndexer(t, func(t *testing.T) index.Indexer { return openJSONL(t, tempFile(t)) })
 	indextest.TestSearcher(t, func(t *testing.T) indextest.Index { return openJSONL(t, tempFile(t)) })
+}
+
+func TestEveryFieldSurvives(t *testing.T) {
+	fixture.TestEveryField(t, index.NewMemory())
+	fixture.TestEveryField(t, openJSONL(t, tempFile(t)))
 }
 
 // The second handle learns of the writes from the file alone, as another process does.

@@ -74,6 +74,8 @@ func TestFixtureOfTheCurrentFormat(t *testing.T) {
 	checkFixture(t, lines)
 }
 
+func TestEveryFieldSurvives(t *testing.T) { fixture.TestEveryField(t, open(t)) }
+
 func TestFormatVersion1(t *testing.T) {
 	lines, err := os.ReadFile("testdata/format1.jsonl")
 	must(t, err)

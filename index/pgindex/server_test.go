@@ -45,6 +45,8 @@ func TestFixtureOfTheCurrentFormat(t *testing.T) {
 	checkDump(t, dump)
 }
 
+func TestEveryFieldSurvives(t *testing.T) { fixture.TestEveryField(t, open(t)) }
+
 func TestFormatVersion1(t *testing.T) {
 	dump, err := os.ReadFile("testdata/format1.sql")
 	must(t, err)

@@ -59,6 +59,8 @@ func TestFixtureOfTheCurrentFormat(t *testing.T) {
 	fixture.Check(t, open(t, path))
 }
 
+func TestEveryFieldSurvives(t *testing.T) { fixture.TestEveryField(t, open(t, tempFile(t))) }
+
 func TestFormatVersion1(t *testing.T) { fixture.Check(t, open(t, copyOfFixture(t))) }
 
 func TestNewerAndDamagedFiles(t *testing.T) {
