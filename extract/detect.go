@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spinne/spinne/extract/internal/charset"
 	"github.com/spinne/spinne/extract/internal/mediatype"
+	"github.com/spinne/spinne/internal/textfile"
 )
 
 const (
@@ -85,10 +85,11 @@ func saysNothingOrText(declared string) bool {
 
 func sniff(head []byte) string {
 	sniffed, _, _ := strings.Cut(http.DetectContentType(head), ";")
-	text, name := charset.Decode(head, "", charset.Plain)
-	if !strings.HasPrefix(sniffed, "text/") && !strings.HasPrefix(name, "utf-16") {
+	wideText := sniffed == unknownType && textfile.IsWide(head)
+	if !strings.HasPrefix(sniffed, "text/") && !wideText {
 		return sniffed
 	}
+	text, _ := textfile.DecodePage(head, "", textfile.Plain)
 	text = bytes.ToLower(bytes.TrimSpace(text))
 	switch {
 	case bytes.HasPrefix(text, []byte("<?xml")):

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"github.com/spinne/spinne/extract/internal/scan"
+	"github.com/spinne/spinne/internal/scan"
 )
 
 // checkEvery is the number of tokens or nodes between two looks at the context.

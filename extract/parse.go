@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/spinne/spinne/extract/internal/scan"
+	"github.com/spinne/spinne/internal/scan"
 )
 
 // maxNodes bounds the memory of one tree, to about 200 MB.

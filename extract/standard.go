@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/spinne/spinne/extract/internal/charset"
 	"github.com/spinne/spinne/extract/internal/mediatype"
+	"github.com/spinne/spinne/internal/textfile"
 )
 
 // standard is the extractor for markup and plain text.
@@ -36,16 +36,16 @@ func (e *standard) Extract(ctx context.Context, in *Input) (res *Result, err err
 	var name string
 	switch in.MediaType {
 	case mediatype.HTML, mediatype.XHTML:
-		src, name = charset.Decode(in.Body, in.Charset, charset.HTML)
+		src, name = textfile.DecodePage(in.Body, in.Charset, textfile.HTML)
 		res, err = e.html(ctx, in, src, p, in.MediaType == mediatype.XHTML)
 	case mediatype.XML, mediatype.TextXML:
-		if src, name = charset.Decode(in.Body, in.Charset, charset.XML); isXHTML(src) {
+		if src, name = textfile.DecodePage(in.Body, in.Charset, textfile.XML); isXHTML(src) {
 			res, err = e.html(ctx, in, src, p, true)
 		} else {
 			res, err = p.readXML(ctx, in, src)
 		}
 	case mediatype.Text:
-		src, name = charset.Decode(in.Body, in.Charset, charset.Plain)
+		src, name = textfile.DecodePage(in.Body, in.Charset, textfile.Plain)
 		res, err = p.readText(ctx, src)
 	default:
 		err = unsupported(in.MediaType)

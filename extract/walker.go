@@ -9,7 +9,7 @@ import (
 
 	"github.com/spinne/spinne/extract/internal/dom"
 	"github.com/spinne/spinne/extract/internal/flow"
-	"github.com/spinne/spinne/extract/internal/scan"
+	"github.com/spinne/spinne/internal/scan"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/spinne/spinne/extract/internal/flow"
-	"github.com/spinne/spinne/extract/internal/scan"
+	"github.com/spinne/spinne/internal/scan"
 )
 
 const maxXMLDepth = 512

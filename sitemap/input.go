@@ -2,19 +2,13 @@ package sitemap
 
 import (
 	"bufio"
-	"bytes"
 	"compress/flate"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/spinne/spinne/internal/textfile"
 )
@@ -31,7 +25,7 @@ func open(r io.Reader, limit int64) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{Reader: bufio.NewReader(textfile.NewDeclaredReader(r, declaredEncoding))}
+	in := &input{Reader: bufio.NewReader(textfile.NewXMLReader(r))}
 	for {
 		c, _, err := in.ReadRune()
 		switch {
@@ -51,29 +45,6 @@ func open(r io.Reader, limit int64) (*input, error) {
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
 
 func trim(s string) string { return strings.TrimFunc(s, isBlank) }
-
-var encodingDeclaration = regexp.MustCompile(`^\s*<\?xml\s[^>]*encoding\s*=\s*["']([^"']+)`)
-
-// declaredEncoding returns nil where the bytes are a better guide than the XML
-// declaration: files are often saved anew, or joined from parts, without it changing.
-func declaredEncoding(head []byte) encoding.Encoding {
-	m := encodingDeclaration.FindSubmatch(head)
-	if m == nil {
-		return nil
-	}
-	enc, err := htmlindex.Get(string(m[1]))
-	if err != nil {
-		return nil
-	}
-	name, _ := htmlindex.Name(enc)
-	if strings.HasPrefix(name, "utf-") || name == "windows-1252" || name == "replacement" {
-		return nil
-	}
-	if lines := head[:bytes.LastIndexByte(head, '>')+1]; utf8.Valid(lines) && utf8.RuneCount(lines) < len(lines) {
-		return nil
-	}
-	return enc
-}
 
 // readError describes an error from below the parser.
 func readError(err error) error {

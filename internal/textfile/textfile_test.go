@@ -31,8 +31,8 @@ func TestEveryEncodingReadsTheSame(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			streamed, err := io.ReadAll(NewReader(iotest.OneByteReader(bytes.NewReader(data))))
-			if whole := Decode(data); err != nil || string(whole) != want || string(streamed) != want {
+			streamed, err := io.ReadAll(NewXMLReader(iotest.OneByteReader(bytes.NewReader(data))))
+			if whole := Decode(data); err != nil || string(whole) != want || string(trimMarks(streamed)) != want {
 				t.Errorf("%s: got %.50q and %.50q, %v; want %.50q", name, whole, streamed, err, want)
 			}
 		}
@@ -53,17 +53,31 @@ func TestOddFiles(t *testing.T) {
 }
 
 func TestErrorThatComesOnceIsKept(t *testing.T) {
-	got, err := io.ReadAll(NewReader(iotest.TimeoutReader(strings.NewReader("abc"))))
+	got, err := io.ReadAll(NewXMLReader(iotest.TimeoutReader(strings.NewReader("abc"))))
 	if string(got) != "abc" || !errors.Is(err, iotest.ErrTimeout) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
 
-func TestMarkBeatsDeclaration(t *testing.T) {
-	greek := func([]byte) encoding.Encoding { return charmap.ISO8859_7 }
-	for _, in := range []string{"\xe1", "\ufeffα"} {
-		if got, _ := io.ReadAll(NewDeclaredReader(strings.NewReader(in), greek)); string(got) != "α" {
-			t.Errorf("%q read as %q", in, got)
+func TestXMLDeclaration(t *testing.T) {
+	const greek = `<?xml version="1.0" encoding="ISO-8859-7"?>`
+	for name, in := range map[string]string{
+		"is obeyed":            greek + "<a>\xe1</a>",
+		"yields to a mark":     "\ufeff" + greek + strings.Repeat(" ", headSize) + "<a>α</a>",
+		"yields to real UTF-8": greek + "<a>α</a>",
+	} {
+		if got, _ := io.ReadAll(NewXMLReader(strings.NewReader(in))); !bytes.HasSuffix(got, []byte("<a>α</a>")) {
+			t.Errorf("%s: %q read as %q", name, in, got)
+		}
+	}
+}
+
+func TestUTF16WithoutAMark(t *testing.T) {
+	for _, want := range []string{"<p>A" + strings.Repeat("日本語", 200), "#日本語\nUser-agent: *"} {
+		data, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(want))
+		page, _ := DecodePage(data, "", HTML)
+		if file := Decode(data); string(file) != want || string(page) != want {
+			t.Errorf("got %.20q and %.20q, want %.20q", file, page, want)
 		}
 	}
 }

@@ -5,14 +5,15 @@ package htmlform
 import (
 	"bytes"
 	"cmp"
+	"mime"
 	"net/url"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
+
+	"github.com/spinne/spinne/internal/textfile"
 )
 
 // A Page is the part of an HTML page that matters for a login.
@@ -49,7 +50,8 @@ type Form struct {
 // Parse reads a page. It follows tags rather than a tree, as browsers do for
 // forms that straddle table cells.
 func Parse(body []byte, contentType string) *Page {
-	p := &Page{encoding: encodingOf(body, contentType)}
+	_, params, _ := mime.ParseMediaType(contentType) // a broken header names no charset
+	p := &Page{encoding: textfile.PageEncoding(body, params["charset"])}
 	if text, err := p.encoding.NewDecoder().Bytes(body); err == nil {
 		body = text
 	}
@@ -71,17 +73,6 @@ func Parse(body []byte, contentType string) *Page {
 			r.end(z.Token().Data)
 		}
 	}
-}
-
-// encodingOf returns the declared encoding, or UTF-8.
-func encodingOf(body []byte, contentType string) encoding.Encoding {
-	enc, name, certain := charset.DetermineEncoding(body, contentType)
-	head := bytes.ToLower(body[:min(len(body), 1024)])
-	guessed := !certain && name == "windows-1252" && !bytes.Contains(head, []byte("8859-1")) && !bytes.Contains(head, []byte("-1252"))
-	if guessed {
-		return unicode.UTF8
-	}
-	return enc
 }
 
 // Encode returns values as a form of this page would send them. The page may be nil.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
 
-	"github.com/spinne/spinne/extract/internal/scan"
+	"github.com/spinne/spinne/internal/scan"
 	"github.com/spinne/spinne/internal/testenv"
 )
 
