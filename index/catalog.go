@@ -124,6 +124,7 @@ func (c *catalog[B]) get(source, key string, load loader[B], admits func(acl.ACL
 func (d *Document) clone() *Document {
 	c := *d
 	c.NoSnippet = slices.Clone(d.NoSnippet)
+	c.Sections = slices.Clone(d.Sections)
 	c.Fields = d.Fields.Clone()
 	c.Chunks = slices.Clone(d.Chunks)
 	for i := range c.Chunks {

@@ -10,8 +10,8 @@ import (
 
 // Check reports why no index should store d: it lacks a source or key, holds
 // text that is not UTF-8, has a date that RFC 3339 cannot spell, or has NoSnippet
-// spans that are not in order inside Text. An ACL with bad entries passes: it
-// admits nobody, which is safer than keeping the document's previous one.
+// spans or sections that are not in order inside Text. An ACL with bad entries
+// passes: it admits nobody, which is safer than keeping the document's previous one.
 func (d *Document) Check() error {
 	if d == nil {
 		return errors.New("the document is nil")
@@ -29,6 +29,13 @@ func (d *Document) Check() error {
 	for _, s := range d.NoSnippet {
 		if s.Start < start || s.End < s.Start || s.End > len(d.Text) {
 			return fmt.Errorf("the NoSnippet span [%d, %d) is out of order or outside the text's %d bytes", s.Start, s.End, len(d.Text))
+		}
+		start = s.Start
+	}
+	start = 0
+	for _, s := range d.Sections {
+		if s.Start < start || s.HeadingEnd < s.Start || s.HeadingEnd > len(d.Text) {
+			return fmt.Errorf("the section with the heading [%d, %d) is out of order or outside the text's %d bytes", s.Start, s.HeadingEnd, len(d.Text))
 		}
 		start = s.Start
 	}
@@ -57,6 +64,11 @@ func (d *Document) invalidText() string {
 		}
 		if !ok {
 			return fmt.Sprintf("the field %q", f.Name)
+		}
+	}
+	for _, s := range d.Sections {
+		if !valid(s.Fragment) {
+			return fmt.Sprintf("the fragment %q", s.Fragment)
 		}
 	}
 	for _, c := range d.Chunks {
@@ -99,7 +111,7 @@ func checkEncoding(a acl.ACL) error {
 	return nil
 }
 
-// Check reports a negative Limit or Offset, and an unknown Sort.
+// Check reports a negative Limit or Offset, and an unknown Sort or Match.
 func (q Query) Check() error {
 	switch {
 	case q.Limit < 0:
@@ -108,6 +120,8 @@ func (q Query) Check() error {
 		return fmt.Errorf("the query's offset is %d; it cannot be negative", q.Offset)
 	case q.Sort < ByRelevance || q.Sort > OldestFirst:
 		return fmt.Errorf("the query's sort order %d is unknown", q.Sort)
+	case q.Match < MatchExact || q.Match > MatchBest:
+		return fmt.Errorf("the query's way to match, %d, is unknown", q.Match)
 	}
 	return nil
 }

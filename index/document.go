@@ -23,6 +23,9 @@ type Document struct {
 	// NoSnippet lists parts of Text, in order, that can be searched but are
 	// never shown in a snippet.
 	NoSnippet []Span
+	// Sections divide Text, in the order of their starts. A section runs to the
+	// start of the next; text before the first has none.
+	Sections []Section
 	// Language is a BCP 47 tag such as "de" or "en-GB", or empty if unknown.
 	Language  string
 	MediaType string
@@ -44,6 +47,22 @@ type Document struct {
 type Span struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
+}
+
+// A Section is a part of a document's text that a hit can lead to: what follows a
+// heading or a defined term, or a page or slide.
+type Section struct {
+	// Start is the byte offset in the text at which the section and its heading begin.
+	Start int `json:"start"`
+	// HeadingEnd is the offset at which the heading ends, or Start if there is none.
+	HeadingEnd int `json:"heading_end"`
+	// Level is 1 to 6 for h1 to h6, 7 and more for a dt by its nesting, and 0
+	// without a heading. A section lies inside the last one of a lower level.
+	Level int `json:"level,omitempty"`
+	// Fragment leads to the section when put after "#" in the document's URL.
+	Fragment string `json:"fragment,omitempty"`
+	// Page is the page or slide, from 1; 0 if none.
+	Page int `json:"page,omitempty"`
 }
 
 // A Chunk is a part of a document that is small enough to embed.

@@ -59,6 +59,7 @@ type line struct {
 	Title     string     `json:"title,omitempty"`
 	Text      string     `json:"text,omitempty"`
 	NoSnippet []Span     `json:"no_snippet,omitempty"`
+	Sections  []Section  `json:"sections,omitempty"`
 	Language  string     `json:"language,omitempty"`
 	MediaType string     `json:"media_type,omitempty"`
 	Modified  time.Time  `json:"modified,omitzero"`
@@ -72,7 +73,7 @@ type line struct {
 func upsertLine(d *Document) line {
 	return line{
 		Op: opUpsert, Source: d.Source, Key: d.Key, Version: d.Version,
-		URL: d.URL, Title: d.Title, Text: d.Text, NoSnippet: d.NoSnippet, Language: d.Language,
+		URL: d.URL, Title: d.Title, Text: d.Text, NoSnippet: d.NoSnippet, Sections: d.Sections, Language: d.Language,
 		MediaType: d.MediaType, Modified: d.Modified, Truncated: d.Truncated, Fields: d.Fields,
 		Markdown: d.Markdown, Chunks: d.Chunks, ACL: d.ACL,
 	}
@@ -101,7 +102,7 @@ func (l *line) ref() Ref { return Ref{l.Source, l.Key, l.Version} }
 func (l *line) document() Document {
 	return Document{
 		Source: l.Source, Key: l.Key, Version: l.Version,
-		URL: l.URL, Title: l.Title, Text: l.Text, NoSnippet: l.NoSnippet, Language: l.Language,
+		URL: l.URL, Title: l.Title, Text: l.Text, NoSnippet: l.NoSnippet, Sections: l.Sections, Language: l.Language,
 		MediaType: l.MediaType, Modified: l.Modified, Truncated: l.Truncated, Fields: l.Fields,
 		Markdown: l.Markdown, Chunks: l.Chunks, ACL: l.ACL,
 	}

@@ -39,6 +39,15 @@ type Query struct {
 	// Text is what the reader typed: words, "a phrase", prefix*, a OR b and
 	// -word. Every string is valid. A blank one matches all documents.
 	Text string
+	// Match says how Text is matched. The default is [MatchExact].
+	Match Match
+	// Partial says that the last word is still being typed, so that it also finds
+	// the words that start with it. Only [MatchBest] heeds it.
+	Partial bool
+	// Synonyms are groups of words or phrases that mean the same. Only
+	// [MatchBest] heeds them.
+	Synonyms [][]string
+
 	// Principals are the reader's own name and groups. Every reader also holds
 	// [acl.Everyone], so without principals the query sees what is public.
 	Principals []acl.Principal
@@ -58,6 +67,19 @@ type Query struct {
 	// Limit is the number of hits wanted, 10 if zero. Offset skips hits.
 	Limit, Offset int
 }
+
+// A Match is a way to match the text of a query.
+type Match int
+
+const (
+	// MatchExact finds the documents that have all of the words, in any of their
+	// forms. It suits programs.
+	MatchExact Match = iota
+	// MatchBest suits people. It corrects and completes unknown words, lets joined
+	// and split spellings meet, and adds documents with only the telling words when
+	// few have all. Quotes, -word, filters and ACLs hold as they do in MatchExact.
+	MatchBest
+)
 
 // A Filter holds for documents that have any of the values in the field.
 type Filter struct {
@@ -83,6 +105,15 @@ type Result struct {
 	Hits  []Hit
 	// Facets has one element for each of [Query.Facets], in that order.
 	Facets []Facet
+
+	// Match is the way in which the text was matched. A back end that does not
+	// know [Query.Match] leaves it at [MatchExact].
+	Match Match
+	// Corrected is the text as it was searched, if a word was corrected or
+	// completed. Otherwise it is empty.
+	Corrected string
+	// Relaxed says that the first hit, of the first page, lacks some of the words.
+	Relaxed bool
 }
 
 // A Hit is a document that matches a query.
@@ -96,6 +127,12 @@ type Hit struct {
 	Modified  time.Time
 	Fields    field.List
 	Snippet   Snippet
+	// Headings, Fragment and Page are those of the section that matches best, as
+	// for a [Chunk]. They are empty if the document has no sections, or the best
+	// passage lies before the first. URL has no fragment added.
+	Headings []string
+	Fragment string
+	Page     int
 	// Score is higher for better matches. It compares only within one result.
 	Score float64
 }

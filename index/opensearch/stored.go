@@ -19,21 +19,22 @@ import (
 type stored struct {
 	Deleted time.Time `json:"deleted,omitzero"`
 
-	Source    string        `json:"source,omitempty"`
-	Key       string        `json:"key,omitempty"`
-	Version   int64         `json:"version"` // the server's own cannot be listed quickly
-	URL       string        `json:"url,omitempty"`
-	Title     string        `json:"title,omitempty"`
-	Text      string        `json:"text,omitempty"`
-	NoSnippet []index.Span  `json:"no_snippet,omitempty"`
-	Language  string        `json:"language,omitempty"`
-	MediaType string        `json:"media_type,omitempty"`
-	Modified  time.Time     `json:"modified,omitzero"`
-	Truncated bool          `json:"truncated,omitempty"`
-	Fields    field.List    `json:"fields,omitempty"`
-	Markdown  string        `json:"markdown,omitempty"`
-	Chunks    []index.Chunk `json:"chunks,omitempty"`
-	ACL       []storedList  `json:"acl,omitempty"`
+	Source    string          `json:"source,omitempty"`
+	Key       string          `json:"key,omitempty"`
+	Version   int64           `json:"version"` // the server's own cannot be listed quickly
+	URL       string          `json:"url,omitempty"`
+	Title     string          `json:"title,omitempty"`
+	Text      string          `json:"text,omitempty"`
+	NoSnippet []index.Span    `json:"no_snippet,omitempty"`
+	Sections  []index.Section `json:"sections,omitempty"`
+	Language  string          `json:"language,omitempty"`
+	MediaType string          `json:"media_type,omitempty"`
+	Modified  time.Time       `json:"modified,omitzero"`
+	Truncated bool            `json:"truncated,omitempty"`
+	Fields    field.List      `json:"fields,omitempty"`
+	Markdown  string          `json:"markdown,omitempty"`
+	Chunks    []index.Chunk   `json:"chunks,omitempty"`
+	ACL       []storedList    `json:"acl,omitempty"`
 
 	// The rest is derived.
 	Date   *int64         `json:"date,omitempty"`
@@ -66,7 +67,7 @@ var analyzers = sync.Pool{New: func() any { return new(fulltext.Analyzer) }}
 
 func store(d *index.Document) (s stored, err error) {
 	s = stored{
-		Source: d.Source, Key: d.Key, Version: d.Version, URL: d.URL, Title: d.Title, Text: d.Text, NoSnippet: d.NoSnippet,
+		Source: d.Source, Key: d.Key, Version: d.Version, URL: d.URL, Title: d.Title, Text: d.Text, NoSnippet: d.NoSnippet, Sections: d.Sections,
 		Language: d.Language, MediaType: d.MediaType, Modified: d.Modified, Truncated: d.Truncated,
 		Fields: d.Fields, Markdown: d.Markdown, Chunks: d.Chunks,
 	}
@@ -104,7 +105,7 @@ func spell(a *fulltext.Analyzer, t *fulltext.Text, part fulltext.Part) string {
 
 func (s *stored) document() *index.Document {
 	d := &index.Document{
-		Source: s.Source, Key: s.Key, Version: s.Version, URL: s.URL, Title: s.Title, Text: s.Text, NoSnippet: s.NoSnippet,
+		Source: s.Source, Key: s.Key, Version: s.Version, URL: s.URL, Title: s.Title, Text: s.Text, NoSnippet: s.NoSnippet, Sections: s.Sections,
 		Language: s.Language, MediaType: s.MediaType, Modified: s.Modified, Truncated: s.Truncated,
 		Fields: s.Fields, Markdown: s.Markdown, Chunks: s.Chunks,
 	}
