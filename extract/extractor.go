@@ -53,6 +53,10 @@ type Result struct {
 	Text string
 	// NoSnippet lists parts of Text, in order, that no snippet may show.
 	NoSnippet []Span
+	// Sections divide Text at its headings, defined terms, pages and slides, in
+	// order. Each runs to the start of the next. Whoever changes Text must change
+	// or drop them.
+	Sections []Section
 	// Language is a BCP 47 tag, or empty if the input does not say.
 	Language string
 	// Modified is the date of the last change that the input itself states.
@@ -109,6 +113,23 @@ type Meta struct {
 type Span struct {
 	Start int
 	End   int
+}
+
+// A Section is a part of a text that a search can lead to.
+type Section struct {
+	// Start is the byte offset in the text at which the section and its heading begin.
+	Start int
+	// HeadingEnd is the offset at which the heading ends, or Start if there is none.
+	HeadingEnd int
+	// Level is 1 to 6 for h1 to h6, and 7 and more for a dt by its nesting. A
+	// section ends those of its level and deeper, even if it has no heading, as
+	// the text after a dl does. Level 0, as for a new page, ends none.
+	Level int
+	// Fragment leads to the section when put after "#" in the document's URL. It
+	// is empty if the section has no anchor of its own.
+	Fragment string
+	// Page is the page or slide, from 1; 0 if none.
+	Page int
 }
 
 // A Chunk is a part of a document that is small enough to embed.

@@ -24,6 +24,14 @@ func fuzz(f *testing.F, mediaType string, mayFail bool) {
 				continue
 			}
 			texts := append(hiddenFromSnippets(res), res.Title, res.Text, res.Base, res.Canonical)
+			end := 0
+			for _, s := range res.Sections {
+				if s.Start < end || s.Start >= len(res.Text) {
+					t.Fatalf("the sections %v of %q are out of order", res.Sections, res.Text)
+				}
+				end = s.HeadingEnd
+				texts = append(texts, res.Text[:s.Start], res.Text[s.Start:end], s.Fragment)
+			}
 			for _, link := range res.Links {
 				texts = append(texts, link.Href, link.Text)
 			}
@@ -45,6 +53,7 @@ func fuzz(f *testing.F, mediaType string, mayFail bool) {
 func FuzzHTML(f *testing.F) {
 	f.Add([]byte(shop), false)
 	f.Add([]byte(`<script type=application/ld+json>[{"@graph":[{"headline":"a","author":["b"]}]}]</script><meta http-equiv=refresh content="1;url='x">`), false)
+	f.Add([]byte(`<section data-spinne-page=1><h1><a href=#>#</a>ä<a href=# class=headerlink>¶</a></h1><dl><dt id=a>b<dd>c</dl>d<h2 data-spinne-end=1>`), false)
 	for _, c := range textCases {
 		f.Add([]byte(c.html), true)
 	}

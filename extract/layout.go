@@ -9,11 +9,12 @@ import (
 	"github.com/spinne/spinne/extract/internal/flow"
 )
 
-// A layout turns tags and text into the visible text of a page. It is fed from
-// tokens or from a tree, and keeps no stack, so nesting costs nothing.
+// A layout turns tags and text into the visible text of a page and its sections. It
+// is fed from tokens or from a tree, and keeps no stack, so nesting costs nothing.
 type layout struct {
 	text      flow.Builder
 	noSnippet []Span
+	outline   outline
 	nfkd      bool
 
 	hiddenBy atom.Atom // the outermost open element whose content is not shown
@@ -21,7 +22,10 @@ type layout struct {
 	pre      int       // how many open elements keep line breaks
 }
 
-func (l *layout) start(tag atom.Atom, d dom.Display) {
+func (l *layout) start(tag atom.Atom, d dom.Display, attrs attributes) {
+	if l.hidden == 0 {
+		l.outline.start(tag, d, attrs, &l.text)
+	}
 	switch {
 	case l.hidden > 0:
 		if tag == l.hiddenBy {
@@ -38,6 +42,9 @@ func (l *layout) start(tag atom.Atom, d dom.Display) {
 }
 
 func (l *layout) end(tag atom.Atom, d dom.Display) {
+	if l.hidden == 0 {
+		l.outline.end(tag, d, &l.text)
+	}
 	switch {
 	case l.hidden > 0:
 		if tag == l.hiddenBy {
@@ -92,7 +99,7 @@ func (l *layout) tree(n *html.Node) {
 	if d == dom.Invisible {
 		return
 	}
-	l.start(n.DataAtom, d)
+	l.start(n.DataAtom, d, attributes{node: n})
 	for child := range n.ChildNodes() {
 		l.tree(child)
 	}
@@ -102,4 +109,5 @@ func (l *layout) tree(n *html.Node) {
 // fill gives the text to res.
 func (l *layout) fill(res *Result) {
 	res.Text, res.NoSnippet = l.text.String(), l.noSnippet
+	res.Sections = l.outline.finish(&l.text)
 }

@@ -82,7 +82,7 @@ func TestLinksCostNoAllocations(t *testing.T) {
 
 func BenchmarkManualsWithTree(b *testing.B) { benchmarkExtractor(b, with(b, viaTree)) }
 
-func TestBothPathsFindTheSameWordsAndLinks(t *testing.T) {
+func TestBothPathsFindTheSameWordsSectionsAndLinks(t *testing.T) {
 	tokens := extract.Default()
 	tree := with(t, extract.Settings{Fields: []extract.FieldRule{{Name: "href", XPath: "//a/@href"}}})
 	for _, in := range manuals(t, *every) {
@@ -90,6 +90,9 @@ func TestBothPathsFindTheSameWordsAndLinks(t *testing.T) {
 		got := read(t, tree, in.MediaType, string(in.Body))
 		if got.Text != want.Text {
 			t.Errorf("%s: the texts differ", in.URL)
+		}
+		if !slices.Equal(got.Sections, want.Sections) {
+			t.Errorf("%s: the sections differ", in.URL)
 		}
 		var hrefs []string
 		for _, link := range want.Links {

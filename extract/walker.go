@@ -67,9 +67,10 @@ func (w *walker) walk(ctx context.Context, src []byte, d dialect, maxLinks int) 
 // reset lets go of the page and the result, and keeps the buffers.
 func (w *walker) reset() {
 	w.layout.text.Reset()
+	w.layout.outline.reset()
 	w.links.texts.Reset()
 	*w = walker{
-		layout:   layout{text: w.layout.text},
+		layout:   layout{text: w.layout.text, outline: w.layout.outline},
 		links:    linkList{hrefs: w.links.hrefs[:0], texts: w.links.texts, ends: w.links.ends[:0]},
 		entities: w.entities,
 	}
@@ -92,7 +93,7 @@ func (w *walker) start() {
 		}
 		w.element()
 	}
-	w.layout.start(w.Tag, d)
+	w.layout.start(w.Tag, d, attributes{tag: w.Attrs()})
 	if w.closed {
 		w.end()
 	}

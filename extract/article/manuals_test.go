@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +22,7 @@ func TestManualsKeepCodeAndTables(t *testing.T) {
 		{testenv.PythonManual(t), "//*[@role='main']", "Report a Bug"},
 	} {
 		var words score
-		var pages, samples, lost, withChrome int
+		var pages, samples, lost, withChrome, anchors, lostAnchors int
 		err := fs.WalkDir(os.DirFS(manual.root), ".", func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || filepath.Ext(path) != ".html" {
 				return err
@@ -34,7 +35,17 @@ func TestManualsKeepCodeAndTables(t *testing.T) {
 				{Name: "sample", XPath: manual.content + "//pre"},
 				{Name: "sample", XPath: manual.content + "//table[.//th]"},
 			}}, string(body))
-			got := read(t, extract.Settings{Article: article.New()}, string(body)).Text
+			res := read(t, extract.Settings{Article: article.New()}, string(body))
+			for _, s := range truth.Sections {
+				if s.Fragment == "" {
+					continue
+				}
+				anchors++
+				if !slices.ContainsFunc(res.Sections, func(kept extract.Section) bool { return kept.Fragment == s.Fragment }) {
+					lostAnchors++
+				}
+			}
+			got := res.Text
 			words.add(got, truth.Text)
 			if strings.Contains(got, manual.chrome) {
 				withChrome++
@@ -52,6 +63,10 @@ func TestManualsKeepCodeAndTables(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Logf("%d of %d code samples and tables lost; %d pages keep their menu", lost, samples, withChrome)
+		t.Logf("%d of %d anchors lost", lostAnchors, anchors)
+		if anchors == 0 || lostAnchors > anchors/20 {
+			t.Error("want 95% of the sections' anchors kept")
+		}
 		if words.report(t, manual.root) < 0.95 {
 			t.Error("want F1 of at least 0.95")
 		}

@@ -2,16 +2,14 @@ package markdown
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/spinne/spinne/extract/internal/dom"
 )
 
-const (
-	// Every chunk repeats its headings and fragment, so these are bounded.
-	maxHeadingRunes  = 200
-	maxFragmentBytes = 512
-)
+// maxHeadingRunes bounds what every chunk repeats.
+const maxHeadingRunes = 200
 
 // A section is what lies between two headings, on one page. No chunk spans two.
 type section struct {
@@ -49,7 +47,7 @@ func sections(parts []part, texts []string) []section {
 		if p.level > 0 && hasBody || p.page > 0 && len(current.blocks) > 0 {
 			all, current.blocks = append(all, current), nil
 		}
-		fragment := escapeFragment(p.fragment)
+		fragment := dom.Fragment(p.fragment)
 		if p.page > 0 {
 			current.page, pageFragment = p.page, fragment
 		}
@@ -70,13 +68,6 @@ func sections(parts []part, texts []string) []section {
 		}
 	}
 	return append(all, current)
-}
-
-func escapeFragment(id string) string {
-	if len(id) > maxFragmentBytes {
-		return ""
-	}
-	return (&url.URL{Fragment: id}).EscapedFragment()
 }
 
 // blocks cuts Markdown at the empty lines that are not in code.

@@ -164,13 +164,7 @@ func (s *simplifier) block(n *html.Node) {
 
 // isAside recognises a box whose heading, such as "Note", begins no section.
 func isAside(n *html.Node) bool {
-	for class := range strings.FieldsSeq(dom.Attr(n, "class")) {
-		switch class {
-		case "note", "tip", "warning", "caution", "important", "admonition":
-			return true
-		}
-	}
-	return n.DataAtom == atom.Aside || dom.Attr(n, "role") == "note"
+	return n.DataAtom == atom.Aside || dom.IsCallout(dom.Attr(n, "class"), dom.Attr(n, "role"))
 }
 
 // paragraphBreak stands for the border of a block. The copy stays flat, so a
@@ -267,8 +261,7 @@ func fitsOnALine(n *html.Node) bool {
 // isPermalink recognises the sign that manuals put after each heading.
 func isPermalink(a *html.Node) bool {
 	if text := a.FirstChild; text != nil && text == a.LastChild && strings.HasPrefix(dom.Attr(a, "href"), "#") {
-		sign := strings.TrimSpace(text.Data)
-		return sign == "¶" || sign == "#" || sign == "§" || sign == "🔗"
+		return dom.IsPermalinkSign(text.Data)
 	}
 	return false
 }

@@ -129,6 +129,22 @@ func TestSpreadsheets(t *testing.T) {
 	}
 }
 
+func TestSections(t *testing.T) {
+	for want, names := range map[string][]string{
+		"1 Reiserichtlinie 0;1 Anträge 0;2 Sätze 0;1  0;": {"libreoffice.docx", "libreoffice.odt"},
+		"1 Ziele 1;1 Termine 2;":                          {"pandoc.pptx", "libreoffice.odp"},
+		"1 Kosten 0;1 Fern 0;":                            {"libreoffice.xlsx", "libreoffice.ods"},
+	} {
+		for _, name := range names {
+			res, got := mustRead(t, load(t, name)), ""
+			for _, s := range res.Sections {
+				got += fmt.Sprintf("%d %s %d;", s.Level, res.Text[s.Start:s.HeadingEnd], s.Page)
+			}
+			equal(t, name, got, want)
+		}
+	}
+}
+
 func TestTheTypeIsDetectedFromTheContent(t *testing.T) {
 	for _, name := range []string{"pandoc.docx", "pandoc.odt", "pandoc.pptx", "libreoffice.docx", "libreoffice.xlsx", "libreoffice.pptx", "libreoffice.ods", "libreoffice.odp"} {
 		_, ext, _ := strings.Cut(name, ".")

@@ -121,6 +121,11 @@ func TestFiles(t *testing.T) {
 		equal(t, "text", strings.Contains(report.Text, "Der Urlaubsantrag geht an die Personalabteilung."), true)
 		last := report.Chunks[len(report.Chunks)-1]
 		equal(t, "last chunk", fmt.Sprint(last.Headings, last.Page, " ", last.Fragment), "[Anträge Sätze] 2 page=2")
+		var sections string
+		for _, s := range report.Sections {
+			sections += fmt.Sprintf("%d %s %d #%s;", s.Level, report.Text[s.Start:s.HeadingEnd], s.Page, s.Fragment)
+		}
+		equal(t, "sections", sections, "0  1 #page=1;1 Anträge 1 #page=1;0  2 #page=2;2 Sätze 2 #page=2;")
 	})
 
 	t.Run("restricted files open, several at once", func(t *testing.T) {

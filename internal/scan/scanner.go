@@ -210,14 +210,23 @@ func attribute(src []byte, i int) (name, value []byte, next int) {
 
 // Attr returns the value, as written, of the current start tag's first
 // attribute of that name, which must be in lower case.
-func (s *Scanner) Attr(name string) (value []byte, ok bool) {
-	for i := s.attrs; i < s.pos-1; {
-		if c := s.src[i]; c == '/' || IsSpace(c) {
+func (s *Scanner) Attr(name string) (value []byte, ok bool) { return s.Attrs().Get(name) }
+
+// Attrs are the source of a start tag's attributes, up to its ">".
+type Attrs []byte
+
+// Attrs returns those of the current start tag. They outlast the token.
+func (s *Scanner) Attrs() Attrs { return s.src[s.attrs:s.pos] }
+
+// Get is [Scanner.Attr] for the tag that a came from.
+func (a Attrs) Get(name string) (value []byte, ok bool) {
+	for i := 0; i < len(a)-1; {
+		if c := a[i]; c == '/' || IsSpace(c) {
 			i++
 			continue
 		}
 		var key []byte
-		key, value, i = attribute(s.src, i)
+		key, value, i = attribute(a, i)
 		if len(key) == len(name) && hasPrefixFold(key, name) {
 			return value, true
 		}

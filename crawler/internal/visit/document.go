@@ -21,6 +21,9 @@ func document(in *extract.Input, res *extract.Result) *index.Document {
 	for _, span := range res.NoSnippet {
 		doc.NoSnippet = append(doc.NoSnippet, index.Span(span))
 	}
+	for _, section := range res.Sections {
+		doc.Sections = append(doc.Sections, index.Section(section))
+	}
 	for _, chunk := range res.Chunks {
 		doc.Chunks = append(doc.Chunks, index.Chunk(chunk))
 	}
@@ -45,7 +48,13 @@ type (
 		Fields      []hashedField
 		Markdown    string
 		Chunks      []hashedChunk
-		ACL         *struct{} // nil
+		ACL         *struct{}       // nil
+		Sections    []hashedSection `json:",omitempty"`
+	}
+	hashedSection struct {
+		Start, HeadingEnd, Level int
+		Fragment                 string
+		Page                     int
 	}
 	hashedSpan struct {
 		Start int `json:"start"`
@@ -84,6 +93,9 @@ func contentHash(doc *index.Document) string {
 		Fields:    convert(doc.Fields, hashField),
 		Chunks: convert(doc.Chunks, func(c index.Chunk) hashedChunk {
 			return hashedChunk{c.ID, c.Text, c.Headings, c.Fragment, c.Page}
+		}),
+		Sections: convert(doc.Sections, func(s index.Section) hashedSection {
+			return hashedSection{s.Start, s.HeadingEnd, s.Level, s.Fragment, s.Page}
 		}),
 	}
 	sum := sha256.New()

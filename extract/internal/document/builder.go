@@ -163,7 +163,7 @@ func (b *Builder) Page(number int, fragment string, content func()) {
 // EndHeadings takes what follows out from under the headings so far.
 func (b *Builder) EndHeadings() {
 	if b.closeTo(b.lists()); len(b.buf) < maxBytes {
-		b.buf = append(b.buf, "<h1></h1>"...)
+		b.buf = append(b.buf, "<h1 "+dom.EndAttr+"=1></h1>"...)
 	}
 }
 

@@ -11,6 +11,9 @@ import (
 // PageAttr marks the element that holds a page or slide. Its value is the number.
 const PageAttr = "data-spinne-page"
 
+// EndAttr marks an empty heading that only ends the sections before it.
+const EndAttr = "data-spinne-end"
+
 // Attr returns the value of an attribute, or "".
 func Attr(n *html.Node, name string) string {
 	for _, a := range n.Attr {
@@ -49,9 +52,7 @@ func Find(n *html.Node, tag atom.Atom) *html.Node {
 }
 
 // HeadingLevel returns 1 to 6 for h1 to h6, and 0 for any other node.
-func HeadingLevel(n *html.Node) int {
-	return 1 + slices.Index([]atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}, n.DataAtom)
-}
+func HeadingLevel(n *html.Node) int { return LevelOf(n.DataAtom) }
 
 // Remove takes n out of its tree. A space keeps the words on both sides apart.
 func Remove(n *html.Node) {

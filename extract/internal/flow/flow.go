@@ -82,6 +82,9 @@ func (b *Builder) Start(n int) int {
 	return n
 }
 
+// From returns the text that was added since Len was n, in the builder's memory.
+func (b *Builder) From(n int) []byte { return b.buf[n:] }
+
 // String returns a copy of the text.
 func (b *Builder) String() string { return string(b.buf) }
 

@@ -1,0 +1,143 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/spinne/spinne/extract/internal/dom"
+	"github.com/spinne/spinne/internal/scan"
+)
+
+const (
+	// maxCandidates bounds how many elements before a heading are remembered.
+	maxCandidates = 16
+	// maxLeadBytes is how much text, such as a number or a date, may stand between
+	// the start of an element and the heading that it holds.
+	maxLeadBytes = 100
+)
+
+// attributes are those of a node, or else of a start tag. They are read only on
+// demand, since few elements have to do with a heading.
+type attributes struct {
+	node *html.Node
+	tag  scan.Attrs
+}
+
+// get returns a value, in which character references may be left.
+func (a attributes) get(name string) []byte {
+	if a.node != nil {
+		return []byte(dom.Attr(a.node, name))
+	}
+	value, _ := a.tag.Get(name)
+	return value
+}
+
+// id returns the name by which a fragment leads to the element.
+func (a attributes) id(tag atom.Atom) string {
+	id := a.get("id")
+	if len(id) == 0 && tag == atom.A {
+		id = a.get("name")
+	}
+	if a.node == nil && bytes.IndexByte(id, '&') >= 0 {
+		id = new(scan.Unescaper).Attr(id)
+	}
+	return string(id)
+}
+
+// An anchorFinder finds the anchor of each heading. It takes the first of: the
+// heading's own id; that of the section which it opens; one within it, which is
+// often generated; and the nearest before or around it.
+type anchorFinder struct {
+	blocks []candidate // the open ones that began since the last heading
+	inline []candidate // those that began since the last word
+
+	found, fallback string // for the open heading
+}
+
+// A candidate is an element whose id may stand for the next heading.
+type candidate struct {
+	tag   atom.Atom
+	attrs attributes
+	at    int // the length of the text at its start
+}
+
+func (f *anchorFinder) start(tag atom.Atom, d dom.Display, attrs attributes, at int) {
+	switch {
+	case tag == atom.A || tag == atom.Span:
+		if len(f.inline) > 0 && f.inline[0].at != at {
+			f.inline = f.inline[:0]
+		}
+		f.inline = remember(f.inline, candidate{tag, attrs, at})
+	case d == dom.Block && tag != atom.P && tag != atom.Br && tag != atom.Hr:
+		f.blocks = remember(f.blocks, candidate{tag, attrs, at})
+	}
+}
+
+func remember(list []candidate, c candidate) []candidate {
+	if len(list) == maxCandidates {
+		list = slices.Delete(list, 0, 1)
+	}
+	return append(list, c)
+}
+
+// end forgets a block, and those in it that were not closed.
+func (f *anchorFinder) end(tag atom.Atom) {
+	for i := len(f.blocks) - 1; i >= 0; i-- {
+		if f.blocks[i].tag == tag {
+			f.blocks = f.blocks[:i]
+			return
+		}
+	}
+}
+
+// inCallout reports whether a heading here is that of a box such as "Note".
+func (f *anchorFinder) inCallout(at int) bool {
+	return slices.ContainsFunc(f.blocks, func(c candidate) bool {
+		return c.at == at && dom.IsCallout(string(c.attrs.get("class")), string(c.attrs.get("role")))
+	})
+}
+
+func (f *anchorFinder) startHeading(tag atom.Atom, attrs attributes, at int) {
+	f.found, f.fallback = attrs.id(tag), ""
+	if f.found != "" {
+		return
+	}
+	for _, c := range f.inline {
+		if c.at == at {
+			f.fallback = cmp.Or(c.attrs.id(c.tag), f.fallback)
+		}
+	}
+	for _, c := range slices.Backward(f.blocks) {
+		if at-c.at > maxLeadBytes {
+			break
+		}
+		id := c.attrs.id(c.tag)
+		if id != "" && c.isSection() && (c.at == at || f.fallback == "") {
+			f.found = id
+			break
+		}
+		f.fallback = cmp.Or(f.fallback, id)
+	}
+}
+
+// isSection also knows the classes of DocBook, Asciidoctor and older Sphinx.
+func (c candidate) isSection() bool {
+	return c.tag == atom.Section || bytes.Contains(c.attrs.get("class"), []byte("sect"))
+}
+
+func (f *anchorFinder) inHeading(tag atom.Atom, attrs attributes, class []byte) {
+	// MediaWiki puts the id of an older spelling before the headline's.
+	if f.found == "" || string(class) == "mw-headline" {
+		f.found = cmp.Or(attrs.id(tag), f.found)
+	}
+}
+
+// forget lets the elements so far stand for no later heading.
+func (f *anchorFinder) forget() { f.blocks, f.inline = f.blocks[:0], f.inline[:0] }
+
+// fragment returns that of the last heading.
+func (f *anchorFinder) fragment() string { return dom.Fragment(cmp.Or(f.found, f.fallback)) }
