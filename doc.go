@@ -12,7 +12,7 @@
 //		crawler.WithStorage(state),
 //	)
 //	report, err := c.Run(ctx)
-//	result, err := idx.Search(ctx, index.Query{Text: "holiday", Principals: []acl.Principal{"staff"}})
+//	result, err := idx.Search(ctx, index.Query{Text: "holiday", Match: index.MatchBest, Principals: []acl.Principal{"staff"}})
 //
 // The first run indexes everything, and later ones what changed. A page that
 // fails keeps its document, a reader finds only what a document's ACL admits, and

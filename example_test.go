@@ -29,7 +29,7 @@ func Example() {
 	check(err)
 	report, err := c.Run(ctx) // first call: everything; later calls: what changed
 	check(err)
-	result, err := idx.Search(ctx, index.Query{Text: "holiday", Principals: []acl.Principal{"staff"}})
+	result, err := idx.Search(ctx, index.Query{Text: "holiday", Match: index.MatchBest, Principals: []acl.Principal{"staff"}})
 	check(err)
 	fmt.Println(report.Status, result.Total)
 	check(state.Close())

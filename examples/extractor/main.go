@@ -77,7 +77,7 @@ func run(ctx context.Context, url, query string, out io.Writer) error {
 	if _, err := c.Run(ctx); err != nil {
 		return err
 	}
-	result, err := idx.Search(ctx, index.Query{Text: query})
+	result, err := idx.Search(ctx, index.Query{Text: query, Match: index.MatchBest})
 	if err != nil {
 		return err
 	}

@@ -112,7 +112,7 @@ func crawlNightly(ctx context.Context, c *crawler.Crawler) error {
 // search answers ?q=WORDS with the URLs that the reader's groups may see.
 func search(idx index.Searcher) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		query := index.Query{Text: r.FormValue("q")}
+		query := index.Query{Text: r.FormValue("q"), Match: index.MatchBest}
 		for group := range strings.SplitSeq(r.Header.Get("X-Groups"), ",") {
 			query.Principals = append(query.Principals, acl.Principal(group))
 		}

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -58,11 +59,11 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		fmt.Fprintf(out, "Note: %q\n", problem)
 	}
 
-	result, err := idx.Search(ctx, index.Query{Text: query, Limit: 5})
+	result, err := idx.Search(ctx, index.Query{Text: query, Match: index.MatchBest, Limit: 5})
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "%d match %q\n", result.Total, query)
+	fmt.Fprintf(out, "%d match %q\n", result.Total, cmp.Or(result.Corrected, query))
 	for _, hit := range result.Hits { // quoted, so that no page can send escapes to the terminal
 		fmt.Fprintf(out, "\n%q\n  %s\n  %q\n", hit.Title, hit.URL, hit.Snippet.Text)
 	}

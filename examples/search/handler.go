@@ -22,17 +22,20 @@ type handler struct {
 type answer struct {
 	Total int   `json:"total"`
 	Hits  []hit `json:"hits"`
+	// Corrected is what was searched for, if not what the user typed.
+	Corrected string `json:"corrected"`
 }
 
 type hit struct {
-	URL     string `json:"url"`
-	Title   string `json:"title"`
-	Snippet string `json:"snippet"`
+	URL      string `json:"url"`
+	Fragment string `json:"fragment"` // leads to the best section
+	Title    string `json:"title"`
+	Snippet  string `json:"snippet"`
 }
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store") // the answer is for one reader
-	query := index.Query{Text: r.FormValue("q")}
+	query := index.Query{Text: r.FormValue("q"), Match: index.MatchBest}
 	var err error
 	if offset := r.FormValue("offset"); offset != "" {
 		if query.Offset, err = strconv.Atoi(offset); err != nil || query.Offset < 0 {
@@ -54,9 +57,9 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the search failed", http.StatusInternalServerError)
 		return
 	}
-	a := answer{Total: result.Total, Hits: []hit{}}
+	a := answer{Total: result.Total, Hits: []hit{}, Corrected: result.Corrected}
 	for _, found := range result.Hits {
-		a.Hits = append(a.Hits, hit{found.URL, found.Title, found.Snippet.Text})
+		a.Hits = append(a.Hits, hit{found.URL, found.Fragment, found.Title, found.Snippet.Text})
 	}
 	w.Header().Set("Content-Type", "application/json")
 	if err := json.NewEncoder(w).Encode(a); err != nil {

@@ -146,11 +146,15 @@ func (t *tool) perform(ctx context.Context, j job, sources []*config.Source) err
 	} else if j.dryRun {
 		missing = datadir.Pretend
 	}
-	opening := context.WithoutCancel(ctx) // it is brief, and then each run reports the interruption
+	opening, cancel := t.opening(ctx) // after a signal meanwhile, each run reports the interruption
+	defer cancel()
 	state, err := t.folder.State(opening, missing)
 	var idx datadir.Index
 	if err == nil {
 		idx, err = t.folder.Index(opening, missing)
+	}
+	if err != nil && opening.Err() != nil {
+		return err
 	}
 	if err != nil {
 		return t.reportUnbegun(j, sources, err)

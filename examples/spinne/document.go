@@ -20,9 +20,18 @@ type documentLine struct {
 	Modified  string `json:"modified"`
 	Truncated bool   `json:"truncated"`
 	metadata
-	ACL      []aclEntry    `json:"acl"`
-	Markdown string        `json:"markdown,omitempty"`
-	Chunks   []chunkObject `json:"chunks,omitempty"`
+	ACL      []aclEntry      `json:"acl"`
+	Sections []sectionObject `json:"sections,omitempty"`
+	Markdown string          `json:"markdown,omitempty"`
+	Chunks   []chunkObject   `json:"chunks,omitempty"`
+}
+
+type sectionObject struct {
+	Start    int    `json:"start"`
+	Heading  string `json:"heading"`
+	Level    int    `json:"level"`
+	Fragment string `json:"fragment"`
+	Page     int    `json:"page"`
 }
 
 type chunkObject struct {
@@ -38,6 +47,11 @@ func documentLineOf(d *index.Document) documentLine {
 		ID: d.Key, Source: d.Source, URL: d.URL, Title: d.Title, Text: d.Text, Language: d.Language,
 		MediaType: d.MediaType, Modified: timestamp(d.Modified), Truncated: d.Truncated,
 		metadata: metadataOf(d.Fields), ACL: entriesOf(d.ACL), Markdown: d.Markdown,
+	}
+	for _, s := range d.Sections {
+		if 0 <= s.Start && s.Start <= s.HeadingEnd && s.HeadingEnd <= len(d.Text) { // an application may have cut the text
+			line.Sections = append(line.Sections, sectionObject{s.Start, d.Text[s.Start:s.HeadingEnd], s.Level, s.Fragment, s.Page})
+		}
 	}
 	for _, chunk := range d.Chunks {
 		chunk.Headings = orEmpty(chunk.Headings)

@@ -116,6 +116,9 @@ func (t *tool) extractFile(ctx context.Context, in *input, address string) (*ext
 		MediaType: input.MediaType, Modified: cmp.Or(res.Modified, modified), Truncated: input.Truncated,
 		Fields: res.Fields, Markdown: res.Markdown,
 	}
+	for _, section := range res.Sections {
+		doc.Sections = append(doc.Sections, index.Section(section))
+	}
 	for _, chunk := range res.Chunks {
 		doc.Chunks = append(doc.Chunks, index.Chunk(chunk))
 	}
@@ -204,6 +207,23 @@ func (t *tool) printExtraction(e *extraction) {
 		}
 	}
 	section("Text", e.Text)
+	section("Sections", outlineOf(e.Sections))
 	section("Markdown, in "+counted(len(e.Chunks), "chunk"), e.Markdown)
 	section(counted(len(e.Links), "link"), strings.Join(e.Links, "\n"))
+}
+
+// outlineOf lists the sections that have a heading, indented by their levels.
+func outlineOf(sections []sectionObject) string {
+	var lines strings.Builder
+	for _, s := range sections {
+		if s.Heading == "" {
+			continue
+		}
+		lines.WriteString(strings.Repeat(" ", min(max(s.Level-1, 0), 20)) + terminal.Clean(s.Heading))
+		if s.Fragment != "" {
+			lines.WriteString("  #" + s.Fragment)
+		}
+		lines.WriteString("\n")
+	}
+	return lines.String()
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/spinne/spinne/examples/spinne/internal/config"
 	"github.com/spinne/spinne/examples/spinne/internal/terminal"
+	"github.com/spinne/spinne/index"
 )
 
 // The exit statuses.
@@ -50,7 +51,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(t.log)
 	root.SetArgs(protectQuery(root, args))
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteContextC(index.WithMigrationProgress(ctx, t.migrationProgress()))
 	if closeErr := errors.Join(t.close(), t.out.Err()); err == nil {
 		err = closeErr
 	}
@@ -95,7 +96,7 @@ call or configuration, with nothing fetched; 130 interrupted, and resumable.`,
 	flags.BoolVar(&t.verbose, "verbose", false, "log what the crawler does")
 	root.AddCommand(
 		t.crawlCommand(), t.purgeCommand(), t.removeCommand(), t.serveCommand(), t.scheduleCommand(),
-		t.searchCommand(), t.exportCommand(),
+		t.searchCommand(), t.evaluateCommand(), t.exportCommand(),
 		t.explainCommand(), t.urlsCommand(), t.runsCommand(),
 		t.robotsCommand(), t.sitemapCommand(), t.extractCommand(),
 	)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spinne/spinne/crawler"
+	"github.com/spinne/spinne/index"
 )
 
 // showProgress keeps a line about a run up to date, if standard error is a terminal.
@@ -35,4 +36,39 @@ func (t *tool) showProgress(ctx context.Context, c *crawler.Crawler, kind crawle
 		cancel()
 		showing.Wait()
 	}
+}
+
+// migrationProgress returns what reports that an index of an earlier release is
+// being migrated. That can take minutes, so a log gets lines too.
+func (t *tool) migrationProgress() func(done, total int) {
+	var last time.Time
+	return func(done, total int) {
+		text := fmt.Sprintf("Migrating the index to the current format: %d of %s", done, counted(total, "document"))
+		if t.log.Interactive() && !t.serving && done < total {
+			t.log.Status(text)
+			return
+		}
+		if done < total && time.Since(last) < 5*time.Second {
+			return
+		}
+		last = time.Now()
+		if t.serving {
+			t.logger().Info("migrating the index", "done", done, "total", total)
+		} else {
+			t.log.Linef("%s", text)
+		}
+	}
+}
+
+// opening returns a context in which to open the data folder. That is brief, so a
+// signal ends it only during a migration, which the next call takes up again.
+func (t *tool) opening(ctx context.Context) (context.Context, context.CancelFunc) {
+	opening, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	report := t.migrationProgress()
+	return index.WithMigrationProgress(opening, func(done, total int) {
+		report(done, total)
+		if ctx.Err() != nil {
+			cancel()
+		}
+	}), cancel
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,10 +17,10 @@ import (
 )
 
 type searchFlags struct {
-	as, facets, filters []string
-	from, to, sort      string
-	limit, offset       int
-	unrestricted        bool
+	as, facets, filters   []string
+	match, from, to, sort string
+	limit, offset         int
+	unrestricted          bool
 }
 
 func (t *tool) searchCommand() *cobra.Command {
@@ -32,7 +31,10 @@ func (t *tool) searchCommand() *cobra.Command {
 		Long: `Search lists the documents that match and that the reader may see.
 
 A query has words, "a phrase", prefix*, this OR that, and -unwanted words. The
-empty query "" matches every document.`,
+empty query "" matches every document.
+
+--match best corrects unknown words, and does without some when few documents
+have all. --match exact wants every word.`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New(`search takes a QUERY; "" matches every document`)
@@ -40,13 +42,20 @@ empty query "" matches every document.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, words []string) error {
+			switch {
+			case cmd.Flags().Changed("match"):
+			case t.json:
+				f.match = "exact"
+			default:
+				f.match = "best"
+			}
 			return t.search(cmd.Context(), strings.Join(words, " "), f)
 		},
 	}
 	t.sourceFlag(cmd, "search only the source `NAME` (repeatable)")
+	f.readerFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.as, "as", nil, "search as a reader who holds `PRINCIPAL` (repeatable; default: everyone)")
-	flags.BoolVar(&f.unrestricted, "unrestricted", false, "ignore all ACLs")
+	flags.StringVar(&f.match, "match", "", "the `WAY` to match: exact or best (default: best, or exact with --json)")
 	flags.StringArrayVar(&f.facets, "facet", nil, "count the matches by `FIELD` (repeatable)")
 	flags.StringArrayVar(&f.filters, "filter", nil, "keep documents with `FIELD=VALUE` (repeatable; values of one field are alternatives)")
 	flags.StringVar(&f.from, "from", "", "keep documents dated `DATE` or later, such as 2026-03-31")
@@ -55,6 +64,12 @@ empty query "" matches every document.`,
 	flags.IntVar(&f.limit, "limit", 10, "show `N` hits")
 	flags.IntVar(&f.offset, "offset", 0, "skip `N` hits")
 	return cmd
+}
+
+func (f *searchFlags) readerFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.as, "as", nil, "search as a reader who holds `PRINCIPAL` (repeatable; default: everyone)")
+	flags.BoolVar(&f.unrestricted, "unrestricted", false, "ignore all ACLs")
 }
 
 // protectQuery keeps a search's "-word" from being read as flags, by a space in
@@ -118,6 +133,11 @@ func (f searchFlags) query(text string) (index.Query, error) {
 	if q.Sort, known = orders[strings.ToLower(f.sort)]; !known {
 		errs = append(errs, fmt.Errorf("--sort %q is not one of relevance, newest and oldest", f.sort))
 	}
+	ways := map[string]index.Match{"exact": index.MatchExact, "best": index.MatchBest}
+	q.Match, known = ways[strings.ToLower(f.match)]
+	if !known {
+		errs = append(errs, fmt.Errorf("--match %q is neither exact nor best", f.match))
+	}
 	var badFrom, badTo error
 	q.From, _, badFrom = period("--from", f.from)
 	_, q.To, badTo = period("--to", f.to)
@@ -150,7 +170,7 @@ func (t *tool) search(ctx context.Context, text string, f searchFlags) error {
 	if err != nil {
 		return err
 	}
-	q.Sources = t.sources
+	q.Sources, q.Synonyms = t.sources, t.file.Search.Synonyms
 	result, err := idx.Search(ctx, q)
 	if err != nil {
 		return err
@@ -172,77 +192,4 @@ func (t *tool) mentionUnknownSources() {
 	if _, err := t.chosenSources(); err != nil {
 		t.log.Text("", "spinne: "+err.Error())
 	}
-}
-
-type answer struct {
-	Total  int                       `json:"total"`
-	Hits   []hit                     `json:"hits"`
-	Facets map[string]map[string]int `json:"facets"`
-}
-
-type hit struct {
-	URL       string  `json:"url"`
-	Title     string  `json:"title"`
-	Snippet   string  `json:"snippet"`
-	Score     float64 `json:"score"`
-	Source    string  `json:"source"`
-	MediaType string  `json:"media_type"`
-	Modified  string  `json:"modified"`
-	metadata
-}
-
-func answerOf(result *index.Result) answer {
-	a := answer{Total: result.Total, Hits: []hit{}, Facets: map[string]map[string]int{}}
-	for _, h := range result.Hits {
-		a.Hits = append(a.Hits, hit{h.URL, h.Title, h.Snippet.Text, h.Score, h.Source, h.MediaType, timestamp(h.Modified), metadataOf(h.Fields)})
-	}
-	for _, facet := range result.Facets {
-		a.Facets[facet.Field] = map[string]int{}
-		for _, c := range facet.Counts {
-			a.Facets[facet.Field][c.Value] = c.Count
-		}
-	}
-	return a
-}
-
-func (t *tool) printHits(result *index.Result, offset int) {
-	for i, h := range result.Hits {
-		number := fmt.Sprintf("%2d. ", offset+i+1)
-		indent := strings.Repeat(" ", len(number))
-		if h.Title == "" {
-			t.out.Emphasised(number, h.URL)
-		} else {
-			t.out.Emphasised(number, h.Title)
-			t.out.Linef("%s%s", indent, h.URL)
-		}
-		if h.Snippet.Text != "" {
-			t.out.Emphasised(highlighted(indent, h.Snippet)...)
-		}
-		t.out.Linef("")
-	}
-	for _, facet := range result.Facets {
-		rows := [][]string{}
-		for _, c := range facet.Counts {
-			rows = append(rows, []string{"", strconv.Itoa(c.Count), c.Value})
-		}
-		t.out.Linef("%s:", facet.Field)
-		t.out.Table(append(rows, []string{}))
-	}
-	if shown := len(result.Hits); shown > 0 && shown < result.Total {
-		t.out.Linef("%d to %d of %s", offset+1, offset+shown, counted(result.Total, "document"))
-	} else {
-		t.out.Linef("%s", counted(result.Total, "document"))
-	}
-}
-
-// highlighted splits a snippet into plain and marked parts, in turn.
-func highlighted(indent string, s index.Snippet) []string {
-	var parts []string
-	end := 0
-	for _, span := range s.Highlights {
-		parts, end = append(parts, s.Text[end:span.Start], s.Text[span.Start:span.End]), span.End
-	}
-	parts = append(parts, s.Text[end:])
-	parts[0] = indent + parts[0]
-	return parts
 }

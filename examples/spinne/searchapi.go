@@ -19,21 +19,21 @@ import (
 // The most that one request may ask for.
 const maxLimit, maxOffset, maxFields = 100, 10_000, 32
 
-var searchParameters = []string{"q", "source", "facet", "filter", "from", "to", "sort", "limit", "offset"}
+var searchParameters = []string{"q", "match", "partial", "source", "facet", "filter", "from", "to", "sort", "limit", "offset"}
 
 type refusal struct {
 	Error string `json:"error"`
 }
 
 // searchAPI answers as the search command does, but the caller cannot choose the reader.
-func searchAPI(idx index.Searcher) console.ReaderHandler {
+func searchAPI(idx index.Searcher, synonyms [][]string) console.ReaderHandler {
 	return func(w http.ResponseWriter, r *http.Request, reader []acl.Principal) error {
 		q, limit, err := queryOf(r.URL.RawQuery)
 		if err != nil {
 			respond(w, http.StatusBadRequest, refusal{err.Error()})
 			return nil
 		}
-		q.Principals = reader
+		q.Principals, q.Synonyms = reader, synonyms
 		result, err := idx.Search(r.Context(), q)
 		if err != nil {
 			return err
@@ -60,6 +60,7 @@ func queryOf(raw string) (q index.Query, limit int, err error) {
 		return max(n, 0)
 	}
 	f := searchFlags{
+		match:  cmp.Or(params.Get("match"), "exact"),
 		facets: params["facet"], filters: params["filter"], from: params.Get("from"), to: params.Get("to"),
 		sort: cmp.Or(params.Get("sort"), "relevance"), limit: number("limit", "10", maxLimit), offset: number("offset", "0", maxOffset),
 	}
@@ -68,6 +69,10 @@ func queryOf(raw string) (q index.Query, limit int, err error) {
 	}
 	if q, err = f.query(params.Get("q")); err != nil { // it names flags
 		errs = append(errs, errors.New(strings.ReplaceAll(strings.TrimPrefix(err.Error(), "--"), "\n--", "\n")))
+	}
+	q.Partial, err = strconv.ParseBool(cmp.Or(params.Get("partial"), "false"))
+	if err != nil {
+		errs = append(errs, errors.New("partial must be true or false"))
 	}
 	q.Sources = params["source"]
 	return q, f.limit, errors.Join(errs...)

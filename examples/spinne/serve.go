@@ -81,7 +81,12 @@ func (t *tool) serve(ctx context.Context, listen string) error {
 		return err
 	}
 	defer telemetry.Close()
-	settings, err := t.assemble(context.WithoutCancel(ctx), plans, telemetry) // it is brief, and a signal meanwhile is no failure
+	opening, cancel := t.opening(ctx)
+	defer cancel()
+	settings, err := t.assemble(opening, plans, telemetry)
+	if opening.Err() != nil {
+		return nil // a signal is no failure
+	}
 	if err != nil {
 		return err
 	}
@@ -94,7 +99,7 @@ func (t *tool) serve(ctx context.Context, listen string) error {
 func (t *tool) assemble(ctx context.Context, plans []*config.Plan, telemetry *crawlerotel.Telemetry) (s console.Settings, err error) {
 	keys := t.file.Serve
 	s = console.Settings{
-		Log: t.logger(), Facets: keys.Facets,
+		Log: t.logger(), Facets: keys.Facets, Synonyms: t.file.Search.Synonyms,
 		Token: keys.Token, ReaderHeader: keys.ReaderHeader, Proxies: keys.Proxies(), HostNames: keys.HostNames,
 	}
 	state, err := t.folder.State(ctx, datadir.Create)
@@ -105,7 +110,7 @@ func (t *tool) assemble(ctx context.Context, plans []*config.Plan, telemetry *cr
 	if err != nil {
 		return s, err
 	}
-	s.Index, s.SearchAPI = idx, searchAPI(idx)
+	s.Index, s.SearchAPI = idx, searchAPI(idx, s.Synonyms)
 	if s.Thumbnails, err = thumbnail.Open(filepath.Join(t.folder.Path, "thumbnails"), 0); err != nil {
 		return s, err
 	}

@@ -20,6 +20,7 @@ type File struct {
 	Storage Storage    `json:"storage"`
 	Index   Index      `json:"index"`
 	Load    []loadRule `json:"load"`
+	Search  Search     `json:"search"`
 	Serve   Serve      `json:"serve"`
 	Sources []Source   `json:"sources"`
 
@@ -105,6 +106,7 @@ func (f *File) build(sources []*Source, plan func(*Source, blame) *Plan) ([]*Pla
 			mistakes = append(mistakes, m)
 		}
 	}
+	f.Search.check(inFile)
 	f.Serve.check(inFile)
 	f.checkBackEnds(inFile)
 	pacer := crawler.WithPacer(f.pacer(inFile))

@@ -38,6 +38,8 @@ type Settings struct {
 	SearchAPI ReaderHandler
 	// Facets are the fields to count; if nil, those that the hits mark as facets.
 	Facets []string
+	// Synonyms are those of [index.Query].
+	Synonyms [][]string
 
 	// Token guards the status page. Without one that is for this machine alone.
 	Token auth.Secret

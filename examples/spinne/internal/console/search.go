@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spinne/spinne/acl"
+	"github.com/spinne/spinne/examples/spinne/internal/hitlink"
 	"github.com/spinne/spinne/index"
 )
 
@@ -24,15 +25,23 @@ type searchView struct {
 	// Operator says that the status page is open to this request.
 	Operator bool
 	Sources  []string
-	Total    int
-	Hits     []hitView
-	Facets   []facetView
-	Orders   []link
-	Pages    []link
+	// Exact says that the reader chose the exact search. OtherMatch leads to the other way.
+	Exact      bool
+	OtherMatch string
+	Corrected  string
+	Relaxed    bool
+
+	Total  int
+	Hits   []hitView
+	Facets []facetView
+	Orders []link
+	Pages  []link
 }
 
 type hitView struct {
 	index.Hit
+	// Link leads to the best section, and Place names it.
+	Link, Place string
 	// Parts are those of the snippet.
 	Parts     []part
 	Format    string
@@ -68,7 +77,11 @@ func (c *console) searchPage(w http.ResponseWriter, r *http.Request, reader []ac
 	if !view.Asked {
 		return render(c, w, http.StatusOK, "search.html", view)
 	}
-	q := index.Query{Text: view.Text, Principals: reader, Sources: view.Sources, Limit: hitsPerPage}
+	q := index.Query{Text: view.Text, Principals: reader, Sources: view.Sources, Limit: hitsPerPage, Match: index.MatchBest, Synonyms: c.Synonyms}
+	view.Exact, view.OtherMatch = strings.EqualFold(params.Get("match"), "exact"), with(params, "match", "exact")
+	if view.Exact {
+		q.Match, view.OtherMatch = index.MatchExact, with(params, "match")
+	}
 	for _, order := range orders {
 		chosen := cmp.Or(params.Get("sort"), "relevance") == order.name
 		if view.Orders = append(view.Orders, link{order.label, with(params, "sort", order.name), chosen}); chosen {
@@ -77,7 +90,9 @@ func (c *console) searchPage(w http.ResponseWriter, r *http.Request, reader []ac
 	}
 	if q.Facets = slices.Clone(c.Facets); c.Facets == nil {
 		// From the best hits, unfiltered, so that the facets stay while the reader pages and narrows.
-		best, err := c.Index.Search(r.Context(), index.Query{Text: q.Text, Principals: reader, Sources: q.Sources, Limit: 2 * hitsPerPage})
+		unfiltered := q
+		unfiltered.Sort, unfiltered.Limit = index.ByRelevance, 2*hitsPerPage
+		best, err := c.Index.Search(r.Context(), unfiltered)
 		if err != nil {
 			return err
 		}
@@ -95,6 +110,7 @@ func (c *console) searchPage(w http.ResponseWriter, r *http.Request, reader []ac
 		return err
 	}
 	view.Total, view.Pages = result.Total, pager(params, result.Total, hitsPerPage)
+	view.Corrected, view.Relaxed = result.Corrected, result.Relaxed
 	for _, hit := range result.Hits {
 		view.Hits = append(view.Hits, c.viewHit(hit))
 	}
@@ -151,7 +167,7 @@ var fileFormats = []struct{ mark, label string }{
 }
 
 func (c *console) viewHit(hit index.Hit) hitView {
-	view, text, end := hitView{Hit: hit}, hit.Snippet.Text, 0
+	view, text, end := hitView{Hit: hit, Link: hitlink.URL(hit), Place: hitlink.Place(hit)}, hit.Snippet.Text, 0
 	for _, span := range hit.Snippet.Highlights {
 		view.Parts, end = append(view.Parts, part{text[end:span.Start], false}, part{text[span.Start:span.End], true}), span.End
 	}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spinne/spinne/examples/spinne/internal/hitlink"
+	"github.com/spinne/spinne/index"
+)
+
+type answer struct {
+	Total     int                       `json:"total"`
+	Hits      []hit                     `json:"hits"`
+	Facets    map[string]map[string]int `json:"facets"`
+	Corrected string                    `json:"corrected"`
+	Relaxed   bool                      `json:"relaxed"`
+}
+
+type hit struct {
+	URL       string  `json:"url"`
+	Title     string  `json:"title"`
+	Snippet   string  `json:"snippet"`
+	Score     float64 `json:"score"`
+	Source    string  `json:"source"`
+	MediaType string  `json:"media_type"`
+	Modified  string  `json:"modified"`
+	metadata
+	Highlights []index.Span `json:"highlights"`
+	Fragment   string       `json:"fragment"`
+	Headings   []string     `json:"headings"`
+	Page       int          `json:"page"`
+}
+
+func answerOf(result *index.Result) answer {
+	a := answer{Total: result.Total, Hits: []hit{}, Facets: map[string]map[string]int{}, Corrected: result.Corrected, Relaxed: result.Relaxed}
+	for _, h := range result.Hits {
+		a.Hits = append(a.Hits, hit{
+			URL: h.URL, Title: h.Title, Snippet: h.Snippet.Text, Score: h.Score, Source: h.Source, MediaType: h.MediaType,
+			Modified: timestamp(h.Modified), metadata: metadataOf(h.Fields), Highlights: orEmpty(h.Snippet.Highlights),
+			Fragment: h.Fragment, Headings: orEmpty(h.Headings), Page: h.Page,
+		})
+	}
+	for _, facet := range result.Facets {
+		a.Facets[facet.Field] = map[string]int{}
+		for _, c := range facet.Counts {
+			a.Facets[facet.Field][c.Value] = c.Count
+		}
+	}
+	return a
+}
+
+// printLiberties says how the search departed from what the reader typed.
+func (t *tool) printLiberties(result *index.Result) {
+	if result.Corrected != "" {
+		t.out.Emphasised("Showing results for: ", result.Corrected)
+	}
+	if result.Relaxed {
+		t.out.Linef("No document has all of the words; these have some.")
+	}
+	if result.Corrected != "" || result.Relaxed {
+		t.out.Linef("Add --match exact to search for just what you typed.")
+		t.out.Linef("")
+	}
+}
+
+func (t *tool) printHits(result *index.Result, offset int) {
+	t.printLiberties(result)
+	for i, h := range result.Hits {
+		number := fmt.Sprintf("%2d. ", offset+i+1)
+		indent := strings.Repeat(" ", len(number))
+		if h.Title == "" {
+			t.out.Emphasised(number, hitlink.URL(h))
+		} else {
+			t.out.Emphasised(number, h.Title)
+			t.out.Linef("%s%s", indent, hitlink.URL(h))
+		}
+		if place := hitlink.Place(h); place != "" {
+			t.out.Linef("%s%s", indent, place)
+		}
+		if h.Snippet.Text != "" {
+			t.out.Emphasised(highlighted(indent, h.Snippet)...)
+		}
+		t.out.Linef("")
+	}
+	for _, facet := range result.Facets {
+		rows := [][]string{}
+		for _, c := range facet.Counts {
+			rows = append(rows, []string{"", strconv.Itoa(c.Count), c.Value})
+		}
+		t.out.Linef("%s:", facet.Field)
+		t.out.Table(append(rows, []string{}))
+	}
+	if shown := len(result.Hits); shown > 0 && shown < result.Total {
+		t.out.Linef("%d to %d of %s", offset+1, offset+shown, counted(result.Total, "document"))
+	} else {
+		t.out.Linef("%s", counted(result.Total, "document"))
+	}
+}
+
+// highlighted splits a snippet into plain and marked parts, in turn.
+func highlighted(indent string, s index.Snippet) []string {
+	var parts []string
+	end := 0
+	for _, span := range s.Highlights {
+		parts, end = append(parts, s.Text[end:span.Start], s.Text[span.Start:span.End]), span.End
+	}
+	parts = append(parts, s.Text[end:])
+	parts[0] = indent + parts[0]
+	return parts
+}
