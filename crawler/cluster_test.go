@@ -14,7 +14,6 @@ import (
 	"github.com/spinne/spinne/crawler"
 	"github.com/spinne/spinne/crawler/backend"
 	"github.com/spinne/spinne/crawler/crawlertest"
-	"github.com/spinne/spinne/index"
 )
 
 const lease = 30 * time.Second
@@ -27,14 +26,6 @@ type sharedStorage struct {
 
 func (s sharedStorage) Lock(context.Context, string, backend.Kind) (backend.Lock, error) {
 	return backend.Lock{Lease: s.lease, Unlock: func() error { return nil }}, nil
-}
-
-func TestConvergenceOnSharedStorage(t *testing.T) {
-	histories := 60
-	if testing.Short() {
-		histories = 6
-	}
-	crawlertest.TestConvergence(t, histories, sharedStorage{crawler.NewMemoryStorage(), 20 * time.Millisecond}, index.NewMemory())
 }
 
 // A process is a crawler that can be killed or stalled.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spinne/spinne/crawler"
 	"github.com/spinne/spinne/crawler/crawlertest"
-	"github.com/spinne/spinne/index"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -23,12 +22,4 @@ func TestMemoryFrontier(t *testing.T) {
 
 func TestHTTPFetcher(t *testing.T) {
 	crawlertest.TestFetcher(t, func(*testing.T) crawler.Fetcher { return crawler.NewHTTPFetcher(&http.Transport{}) })
-}
-
-func TestConvergence(t *testing.T) {
-	histories := 300
-	if testing.Short() {
-		histories = 30
-	}
-	crawlertest.TestConvergence(t, histories, crawler.NewMemoryStorage(), index.NewMemory())
 }

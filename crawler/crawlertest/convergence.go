@@ -29,28 +29,43 @@ import (
 // seed fixes the events but not their interleaving. With a shared storage each crash
 // takes the time of a lease, so give it a short one.
 func TestConvergence(t *testing.T, histories int, storage crawler.Storage, idx indextest.Index) {
-	lock, err := storage.Lock(t.Context(), "history", backend.KindCrawl)
-	check(t, err)
-	check(t, lock.Unlock())
 	var waiting sync.WaitGroup
 	defer waiting.Wait()
 	slots := make(chan struct{}, 1)
-	if lock.Lease > 0 { // most of the time then goes into waiting
+	if leaseOf(t, "history", storage) > 0 { // most of the time then goes into waiting
 		slots = make(chan struct{}, 12)
 	}
 	for seed := range histories {
 		slots <- struct{}{}
 		waiting.Go(func() {
 			defer func() { <-slots }()
-			t.Run(fmt.Sprint(seed), func(t *testing.T) {
-				h := &history{T: t, lease: lock.Lease, source: fmt.Sprint("history-", seed), storage: storage, index: idx, site: NewSite(modelOrigin)}
-				h.model = newModel(rand.New(rand.NewPCG(uint64(seed), 1)))
-				h.play()
-				check(t, crawler.RemoveSource(t.Context(), h.source, storage, idx))
-				equal(t, "documents of the removed source", len(h.documents(idx)), 0)
-			})
+			t.Run(fmt.Sprint(seed), func(t *testing.T) { TestHistory(t, seed, storage, idx) })
 		})
 	}
+}
+
+// TestHistory plays the one history of [TestConvergence] that has the given seed.
+// With back ends in memory it can run under [testing/synctest], and then never waits.
+func TestHistory(t *testing.T, seed int, storage crawler.Storage, idx indextest.Index) {
+	h := &history{T: t, source: fmt.Sprint("history-", seed), storage: storage, index: idx, site: NewSite(modelOrigin)}
+	h.lease = leaseOf(t, h.source, storage)
+	h.model = newModel(rand.New(rand.NewPCG(uint64(seed), 1)))
+	defer func() {
+		if t.Failed() {
+			t.Logf("the model:\n%s", h.model)
+		}
+	}()
+	h.play()
+	check(t, crawler.RemoveSource(t.Context(), h.source, storage, idx))
+	equal(t, "documents of the removed source", len(h.documents(idx)), 0)
+}
+
+// leaseOf returns how long a storage's leases last; 0 unless it is shared.
+func leaseOf(t *testing.T, source string, storage crawler.Storage) time.Duration {
+	lock, err := storage.Lock(t.Context(), source, backend.KindCrawl)
+	check(t, err)
+	check(t, lock.Unlock())
+	return lock.Lease
 }
 
 type history struct {
@@ -119,6 +134,7 @@ func (h *history) sound(report *crawler.Report, err error) *crawler.Report {
 
 // crawler returns a new one each time, as after a restart.
 func (h *history) crawler(mode crawler.Mode) *crawler.Crawler {
+	time.Sleep(50 * time.Microsecond) // versions come from the clock, which synctest would let stand still
 	c, err := crawler.New(h.source, append(h.options(h.site, mode),
 		crawler.WithStorage(h.fuse.Storage(h.storage)), crawler.WithIndexer(h.fuse.Indexer(h.index)))...)
 	check(h.T, err)
@@ -158,7 +174,7 @@ func (h *history) expect(when string) {
 		}
 	}
 	if h.Failed() {
-		h.Fatalf("the model: %+v", *h.model)
+		h.FailNow()
 	}
 }
 
@@ -224,7 +240,7 @@ func (h *history) mishap() {
 		for key := range h.want {
 			if _, kept := after[key]; !kept && before[key] != (document{}) {
 				outcome, _ := h.crawler(h.mode).Explain(h.Context(), key)
-				h.Fatalf("the live page %s was deleted: %+v\nthe model: %+v", key, outcome, *h.model)
+				h.Fatalf("the live page %s was deleted: %+v", key, outcome)
 			}
 		}
 	}

@@ -26,17 +26,17 @@ type model struct {
 	excluded, followOnly                   int // a page each; 0 is none
 }
 
-type pageKind int
+type pageKind string
 
 const (
-	plain pageKind = iota
-	missing
-	redirecting
-	refreshing
-	noIndex
-	noFollow
-	denied
-	image
+	plain       pageKind = "plain"
+	missing     pageKind = "missing"
+	redirecting pageKind = "redirect"
+	refreshing  pageKind = "refresh"
+	noIndex     pageKind = "noindex"
+	noFollow    pageKind = "nofollow"
+	denied      pageKind = "denied"
+	image       pageKind = "image"
 )
 
 type modelPage struct {
@@ -78,6 +78,18 @@ func newModel(rng *rand.Rand) *model {
 		}
 	}
 	return m
+}
+
+// String has a line for each page, and one for the settings.
+func (m *model) String() string {
+	var text strings.Builder
+	for i, p := range m.pages {
+		fmt.Fprintf(&text, "p%d %s links:%v target:%d canonical:%d validators:%d disallowed:%v entries:%v\n",
+			i, p.kind, p.links, p.target, p.canonical, p.validators, p.disallowed, p.entries)
+	}
+	settings := *m
+	settings.rng, settings.pages = nil, nil
+	return fmt.Sprintf("%s%+v", &text, settings)
 }
 
 func pick[T any](m *model, choices ...T) T { return choices[m.rng.IntN(len(choices))] }
@@ -264,7 +276,7 @@ func (m *model) options(site *Site, mode crawler.Mode) []crawler.Option {
 	}
 	options := []crawler.Option{
 		crawler.WithTransport(site), crawler.WithMode(mode), crawler.WithScope(scope), crawler.WithAccess(access),
-		crawler.WithPace(crawler.Pace{Workers: m.workers, PerHost: 4, Queues: m.queues, Delay: new(time.Duration(0))}),
+		crawler.WithPace(crawler.Pace{Workers: m.workers, PerHost: 4, Queues: m.queues, Delay: new(time.Duration(0)), Steady: true}),
 		crawler.WithRequests(crawler.Requests{Retries: new(1), Backoff: new(time.Duration(0))}),
 		crawler.WithLimits(crawler.Limits{Depth: &m.depth}),
 		crawler.WithSitemapRules(crawler.SitemapRules{PassToRedirects: m.passOn}),

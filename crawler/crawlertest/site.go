@@ -186,9 +186,12 @@ func (s *Site) ClearRequests() {
 
 // receive logs a request, and returns how it is to be answered.
 func (s *Site) receive(req *http.Request) (p Page, f Fault, answered func(status int)) {
-	url := s.URL(req.URL.String())
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	url := req.URL.String()
+	if _, known := s.pages[url]; !known { // a known URL is clean, and cleaning is slow
+		url = s.URL(url)
+	}
 	p, ok := s.pages[url]
 	if !ok {
 		p.Status = http.StatusNotFound

@@ -166,6 +166,8 @@ func (p *push) lookUp(ctx context.Context, urls []string) error {
 	now, err := p.ledger.UpdateState(ctx, func(s *ledger.State) { s.Listed = s.Listed || len(roots) > 0 })
 	known.LastRun, known.Pass = now.LastRun, now.Pass
 	p.adopt(ctx, known)
+	// No settling follows that could give an alias its document back.
+	p.rules.Visits = func(url string) bool { return p.inScope.Check(url).Reason == "" }
 	return err
 }
 

@@ -242,7 +242,7 @@ func (r *run) adopt(ctx context.Context, known ledger.State) {
 		Source: r.Name, Run: r.id.Number, Epoch: known.Epoch, ExtractionEpoch: known.ExtractionEpochFor(r.Fingerprint),
 		Mappings: r.Mappings, PassOn: policy.PassOn, FieldPrefix: policy.FieldPrefix, SkipByDate: r.SkipByDate, NeedsFields: policy.NeedsFields(),
 		ACL:    func(p *page.Page, extracted field.List) (acl.ACL, error) { return policy.ACL(p, extracted, sitemaps) },
-		Visits: func(url string) bool { return r.inScope.Check(url).Reason == "" },
+		Visits: func(url string) bool { return scope.Fetches(r.inScope.Check(url)) },
 	}
 	if r.Hook != nil {
 		r.rules.Hook = func(doc *index.Document) page.Outcome { return r.Hook(ctx, doc) }

@@ -179,7 +179,7 @@ func (r *run) sweepPage(ctx context.Context, s page.Sweep, hold bool, e *ledger.
 	p, crawl := &e.After, r.id.Kind == backend.KindCrawl
 	met := p.Run == r.id.Number
 	if !p.Doc.Maybe() && (met || !crawl) {
-		return false, nil
+		return s.Forgets(p), nil
 	}
 	unwanted := r.unwanted(p)
 	fate := r.fate(s, p, unwanted.Reason != "")
@@ -209,9 +209,5 @@ func (r *run) sweepPage(ctx context.Context, s page.Sweep, hold bool, e *ledger.
 			e.Write = p.Hide()
 		}
 	}
-	if !p.Doc.Maybe() && !met && s.Final && p.Read != (page.Reading{}) {
-		p.Forget()
-		changed = true
-	}
-	return changed || p.Held != e.Before.Held || p.Outcome != e.Before.Outcome, err
+	return s.Forgets(p) || changed || p.Held != e.Before.Held || p.Outcome != e.Before.Outcome, err
 }

@@ -62,6 +62,19 @@ func (s Sweep) Fate(p *Page, unwanted bool) Fate {
 	return Delete
 }
 
+// Forgets drops what earlier runs knew of a page that has no document and to which
+// no followed path leads, so that no delta run takes it up again. It reports whether
+// there was anything to drop.
+func (s Sweep) Forgets(p *Page) bool {
+	known := p.Read != (Reading{}) || p.Failures > 0
+	if !s.Final || !known || p.Doc.Maybe() || p.Reached(s.Run) {
+		return false
+	}
+	p.Forget()
+	p.Failures, p.FailingSince = 0, 0
+	return true
+}
+
 // GivesUp reports whether p has been failing for too long.
 func (s Sweep) GivesUp(p *Page) bool {
 	return p.Failures > s.FailingRuns && s.Now.Sub(time.Unix(p.FailingSince, 0)) >= s.FailingFor
