@@ -36,7 +36,7 @@ type config struct {
 	storage          Storage
 	extractor        extract.Extractor
 	fetcher          Fetcher
-	connection       connection
+	connection       connectionOptions
 	pacer            *Pacer
 	traces           []Trace
 	layers           []Layer
@@ -146,7 +146,7 @@ func (c *Crawler) configure(cfg *config) error {
 	c.configureLimits(k, cfg)
 	c.configureRequests(k, cfg)
 	c.configureURLs(k, cfg)
-	c.configureLink(k, cfg)
+	c.configureFetchers(k, cfg)
 	c.configureStarts(cfg)
 	c.configureScope(k, cfg)
 	c.configureAccess(k, cfg)
@@ -281,7 +281,7 @@ func (c *Crawler) configureURLs(k *checker, cfg *config) {
 // configureStarts gives the start URLs their normal form, on which layers have a say.
 func (c *Crawler) configureStarts(cfg *config) {
 	u := &c.source.Visits.URLs
-	u.Routes, c.source.Starts = c.link.routes, nil
+	u.Routes, c.source.Starts = c.fetchers.routes, nil
 	for _, raw := range cfg.starts {
 		if url, err := u.Normal(raw); err == nil {
 			c.source.Starts = append(c.source.Starts, url)
@@ -311,7 +311,7 @@ func (c *Crawler) configureScope(k *checker, cfg *config) {
 	c.source.Scope.Include = k.patterns("Scope.Include", s.Include)
 	c.source.Scope.Exclude = k.patterns("Scope.Exclude", s.Exclude)
 	c.source.Scope.FollowOnly = k.patterns("Scope.FollowOnly", s.FollowOnly)
-	c.source.Scope.Skips, c.source.Scope.Func, c.source.Scope.FoldCase = c.link.skips, s.Func, cfg.urls.LowercaseKeys
+	c.source.Scope.Skips, c.source.Scope.Func, c.source.Scope.FoldCase = c.fetchers.skips, s.Func, cfg.urls.LowercaseKeys
 	c.source.BelowStartPaths = s.BelowStartPaths
 	c.source.Scope = c.source.Scope.With(c.source.Areas()...)
 	conditions := func(option string, list []MetadataCondition) (compiled []scope.Condition) {
@@ -348,10 +348,10 @@ func (c *Crawler) configureAccess(k *checker, cfg *config) {
 	if a.Default != nil {
 		c.source.Policy.Default = acl.GrantTo(a.Default...)
 		k.add("Access.Default", c.source.Policy.Default.Check())
-	} else if c.link.protected {
+	} else if c.fetchers.protected {
 		c.source.Policy.Default = nil
 	}
-	if c.link.protected && !a.stated() {
+	if c.fetchers.protected && !a.stated() {
 		k.fail("WithAccess", "a source with a login must say who may read its documents: "+
 			"give default principals, rules, or an empty default to go by sitemap ACLs only")
 	}

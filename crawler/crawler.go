@@ -37,9 +37,9 @@ import (
 // A Crawler crawls one source. Its methods may be called concurrently. Between
 // calls it holds no connection and runs no goroutine, so it needs no closing.
 type Crawler struct {
-	source engine.Source
-	cfg    config
-	link   stack
+	source   engine.Source
+	cfg      config
+	fetchers fetcherChain
 }
 
 // New returns the crawler of the named source. The name keeps its documents and
@@ -83,7 +83,7 @@ func DryRun() RunOption { return func(o *runOptions) { o.Dry = true } }
 // AllowMassDelete is the go-ahead for what looks like an accident: deletions
 // that the guard would hold, and a start page that has lost all its links, is
 // no longer a sitemap or, behind a login, has begun to redirect.
-func AllowMassDelete() RunOption { return func(o *runOptions) { o.GoAhead = true } }
+func AllowMassDelete() RunOption { return func(o *runOptions) { o.AllowMassDelete = true } }
 
 var (
 	// ErrStop, as the cause of a cancelled context, ends a run for good: it

@@ -181,7 +181,7 @@ func (c *Crawler) Referrers(ctx context.Context, urls []string) ([][]string, err
 				}
 			}
 			if p.Follows() {
-				note(p.Read.Redirect, p.URL())
+				note(p.Last.Redirect, p.URL())
 				for link := range p.Links.All() {
 					note(link.URL, p.URL())
 				}

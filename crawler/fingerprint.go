@@ -71,7 +71,7 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	hashed(h, "byExtension", cfg.requests.TypeFromExtension...)
 	hashed(h, "byField", cfg.sitemapRules.TypeFromExtension)
 	hashed(h, "prefix", cfg.sitemapRules.FieldPrefix)
-	hashed(h, "layers", c.link.revisions...)
+	hashed(h, "layers", c.fetchers.revisions...)
 	hashed(h, "hooks", len(cfg.hooks))
 	for _, name := range slices.Sorted(maps.Keys(v.Header)) {
 		hashed(h, name, v.Header[name]...)
@@ -88,7 +88,7 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	hashed(h, "func", cfg.access.Func != nil)
 	f.Access = h.take()
 
-	hashed(h, "account", c.link.account)
+	hashed(h, "account", c.fetchers.account)
 	hashed(h, "headers", slices.Sorted(maps.Keys(v.Private))...) // their values are secrets
 	f.Account = h.take()
 

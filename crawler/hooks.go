@@ -20,7 +20,7 @@ func (c *Crawler) connect() {
 	s.Folder, s.NoDiscovery, s.TypeFromField = cfg.sitemapRules.Folder, cfg.sitemapRules.NoDiscovery, cfg.sitemapRules.TypeFromExtension
 	s.SkipByDate, s.Visits.MixedACLs = cfg.skipByDate, cfg.access.mixed()
 	s.Fingerprint, s.Plan, s.Terms = c.fingerprint(), c.plan(), c.terms()
-	s.Protected, s.Use, s.Trace = c.link.protected, c.link.use, c.traceRun
+	s.Protected, s.Use, s.Trace = c.fetchers.protected, c.fetchers.use, c.traceRun
 	if decide := cfg.access.Func; decide != nil {
 		s.DecideACL = func(ctx context.Context, url string, fields field.List, proposed acl.ACL) (acl.ACL, error) {
 			return decide(ctx, AccessSubject{URL: url, Fields: fields, ACL: proposed})

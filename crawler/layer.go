@@ -53,9 +53,9 @@ type Overlay struct {
 	Routes func(url string) bool
 }
 
-// A stack is the link with the layers on top of it.
-type stack struct {
-	link
+// A fetcherChain is the connection with the layers on top of it.
+type fetcherChain struct {
+	connection
 	revisions []string
 	routes    func(url string) bool
 
@@ -65,8 +65,8 @@ type stack struct {
 	rests []func()
 }
 
-// use marks the stack as in use, until done is called.
-func (s *stack) use() (done func()) {
+// use marks the fetcherChain as in use, until done is called.
+func (s *fetcherChain) use() (done func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.users++; s.users == 1 {
@@ -84,10 +84,10 @@ func (s *stack) use() (done func()) {
 	})
 }
 
-func (c *Crawler) configureLink(k *checker, cfg *config) {
-	s := &c.link
+func (c *Crawler) configureFetchers(k *checker, cfg *config) {
+	s := &c.fetchers
 	var err error
-	s.link, err = cfg.connection.open(connectionSettings{urls: c.source.Homes(), perHost: c.source.Visits.Allowance.AtOnce, fetcher: cfg.fetcher})
+	s.connection, err = cfg.connection.open(connectionNeeds{urls: c.source.Homes(), perHost: c.source.Visits.Allowance.AtOnce, fetcher: cfg.fetcher})
 	if err != nil {
 		k.errs = append(k.errs, err)
 	}
@@ -95,7 +95,7 @@ func (c *Crawler) configureLink(k *checker, cfg *config) {
 	if own, ok := s.Fetcher.(httpFetcher); ok {
 		under.Send = func(req *http.Request, credentials bool) (*http.Response, error) {
 			credentials = credentials && s.skips(req.URL.String()) == ""
-			return own.client.Do(c.dress(req, credentials), credentials)
+			return own.client.Do(c.addHeaders(req, credentials), credentials)
 		}
 		if headers := len(c.source.Visits.Private) > 0; headers || s.account != "" {
 			under.HasCredentials = func(url string) bool {
@@ -111,8 +111,8 @@ func (c *Crawler) configureLink(k *checker, cfg *config) {
 	c.source.Visits.Home, c.source.Visits.Fetch = s.home, s.fetch
 }
 
-// dress returns a copy of req with the source's headers.
-func (c *Crawler) dress(req *http.Request, credentials bool) *http.Request {
+// addHeaders returns a copy of req with the source's headers.
+func (c *Crawler) addHeaders(req *http.Request, credentials bool) *http.Request {
 	req = req.Clone(req.Context())
 	if req.Header == nil {
 		req.Header = http.Header{}
@@ -122,13 +122,13 @@ func (c *Crawler) dress(req *http.Request, credentials bool) *http.Request {
 			req.Header[name] = slices.Clone(values)
 		}
 	}
-	if url, err := weburl.Clean("", req.URL.String()); err == nil && credentials && c.link.home(weburl.Origin(url)) {
+	if url, err := weburl.Clean("", req.URL.String()); err == nil && credentials && c.fetchers.home(weburl.Origin(url)) {
 		maps.Copy(req.Header, c.source.Visits.Private.Clone())
 	}
 	return req
 }
 
-func (s *stack) push(layer Layer, under Underlay) error {
+func (s *fetcherChain) push(layer Layer, under Underlay) error {
 	if layer == nil {
 		return errors.New("it is nil")
 	}
@@ -148,7 +148,7 @@ func (s *stack) push(layer Layer, under Underlay) error {
 	return nil
 }
 
-func (s *stack) fetch(ctx context.Context, req *visit.Request) (*visit.Response, error) {
+func (s *fetcherChain) fetch(ctx context.Context, req *visit.Request) (*visit.Response, error) {
 	res, err := s.Fetch(ctx, (*Request)(req))
 	if err != nil {
 		return nil, err

@@ -204,14 +204,14 @@ func (p Proxy) check(k *checker) *web.Proxy {
 	return &web.Proxy{URL: u, Except: except}
 }
 
-// A connection is the options that say how requests reach their servers.
-type connection struct {
+// connectionOptions are the options that say how requests reach their servers.
+type connectionOptions struct {
 	transport http.RoundTripper
 	network   *Network
 	logins    []auth.Login
 }
 
-type connectionSettings struct {
+type connectionNeeds struct {
 	// urls are the start URLs and the configured http(s) sitemaps, clean.
 	urls    []string
 	perHost int
@@ -219,8 +219,8 @@ type connectionSettings struct {
 	fetcher Fetcher
 }
 
-// A link is a source's way to its servers.
-type link struct {
+// A connection is a source's way to its servers.
+type connection struct {
 	Fetcher
 	// begin and rest are called at the start and the end of each run. Runs may overlap.
 	begin, rest func()
@@ -234,9 +234,9 @@ type link struct {
 	home func(origin string) bool
 }
 
-// open returns the link, and every mistake in the options.
-func (c *connection) open(s connectionSettings) (link, error) {
-	l := link{
+// open returns the connection, and every mistake in the options.
+func (c *connectionOptions) open(s connectionNeeds) (connection, error) {
+	l := connection{
 		Fetcher:   s.fetcher,
 		begin:     func() {},
 		rest:      func() {},

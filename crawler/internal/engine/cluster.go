@@ -76,8 +76,8 @@ func (m *member) step(ctx context.Context) (swept bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	c := s.Crew(m.id.Kind)
-	if c != nil && c.Steward != "" && c.Steward != m.name {
+	c := s.Membership(m.id.Kind)
+	if c != nil && c.Leader != "" && c.Leader != m.name {
 		select {
 		case <-time.After(lookEvery):
 		case <-ctx.Done():
@@ -89,8 +89,8 @@ func (m *member) step(ctx context.Context) (swept bool, err error) {
 			return false, err
 		}
 	}
-	s, err = m.exchange(ctx, func(_ *ledger.State, c *ledger.Crew) { c.Steward = cmp.Or(c.Steward, m.name) })
-	if err != nil || s.Crews[m.id.Kind].Steward != m.name {
+	s, err = m.exchange(ctx, func(_ *ledger.State, c *ledger.Membership) { c.Leader = cmp.Or(c.Leader, m.name) })
+	if err != nil || s.Memberships[m.id.Kind].Leader != m.name {
 		return false, err
 	}
 	m.leading.Store(true)
@@ -98,7 +98,7 @@ func (m *member) step(ctx context.Context) (swept bool, err error) {
 		return swept, err
 	}
 	m.leading.Store(false)
-	if !m.early.empty() && !s.Crews[m.id.Kind].Begun {
+	if !m.early.empty() && !s.Memberships[m.id.Kind].Begun {
 		if err := m.visit(ctx); err != nil { // during which beat steps down
 			return false, err
 		}
@@ -143,10 +143,10 @@ func (m *member) visit(ctx context.Context) error {
 	return cmp.Or(err, tellErr)
 }
 
-// lead does the steward's part, as far as it can be done now.
+// lead does the leader's part, as far as it can be done now.
 func (m *member) lead(ctx context.Context, s ledger.State) (swept bool, err error) {
-	c := s.Crews[m.id.Kind]
-	m.GoAhead = c.GoAhead
+	c := s.Memberships[m.id.Kind]
+	m.AllowMassDelete = c.AllowMassDelete
 	if !c.Begun {
 		if err := m.begin(ctx); err != nil {
 			return false, err
@@ -188,12 +188,12 @@ func (m *member) leave(ctx context.Context, err error) (*ledger.Report, error) {
 		_ = m.checkpoint(saving, func(*ledger.State) {}) // for its counts; the next call fails too
 	}
 	last := false
-	s, tellErr := m.exchange(saving, func(s *ledger.State, c *ledger.Crew) {
+	s, tellErr := m.exchange(saving, func(s *ledger.State, c *ledger.Membership) {
 		_, begun := s.Runs[m.id.Kind]
 		if last = begun && (all || len(c.Members) == 1); last {
-			c.Steward = m.name // which stops any other
+			c.Leader = m.name // which stops any other
 		} else if delete(c.Members, m.name); len(c.Members) == 0 {
-			delete(s.Crews, m.id.Kind)
+			delete(s.Memberships, m.id.Kind)
 		}
 	})
 	if _, begun := s.Runs[m.id.Kind]; tellErr == nil && begun {
@@ -214,7 +214,7 @@ func (m *member) outcome(ctx context.Context, before int64) (*ledger.Report, err
 		return m.giveUp(ctx, err)
 	}
 	state, unfinished := s.Runs[m.id.Kind]
-	if unfinished && (m.Resumes == state.Report.Number || s.Crew(m.id.Kind) != nil && m.id.Number == state.Report.Number) {
+	if unfinished && (m.Resumes == state.Report.Number || s.Membership(m.id.Kind) != nil && m.id.Number == state.Report.Number) {
 		return nil, nil
 	}
 	reports, err := m.ledger.Reports(ctx)
@@ -231,7 +231,7 @@ func (m *member) outcome(ctx context.Context, before int64) (*ledger.Report, err
 	report := reports[at]
 	halted := unfinished && state.Report.Number == report.Number
 	switch {
-	case halted && s.Crew(m.id.Kind) != nil:
+	case halted && s.Membership(m.id.Kind) != nil:
 		return nil, nil
 	case halted && state.Paused:
 		return report, ErrPause

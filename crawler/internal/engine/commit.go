@@ -89,7 +89,7 @@ func (r *run) recordUnwanted(ctx context.Context, done []backend.Completion) err
 			j := newJob(part[n], nil, e.Before)
 			verdict := r.inScope.Check(j.url)
 			// These may have a document to look after, or links that count.
-			if p := e.Before; p.Doc.Maybe() || p.Read != (page.Reading{}) || !verdict.Reason.Unwanted() || scope.Fetches(verdict) {
+			if p := e.Before; p.Doc.Maybe() || p.Last != (page.LastContent{}) || !verdict.Reason.Unwanted() || scope.Fetches(verdict) {
 				left = append(left, part[n])
 				return false, nil
 			}
@@ -150,7 +150,7 @@ func (r *run) store(ctx context.Context, jobs []*job) (again []*job, err error) 
 		}
 		if j.verdict = r.wanted(j.page, j.url); j.step != stepReplay && j.result.Unchanged {
 			// The confirmation was for the record as it was.
-			j.retry = before.Read.Content != j.page.Read.Content || r.order(j.page, j.url, j.verdict).Known == nil
+			j.retry = before.Last.Hash != j.page.Last.Hash || r.order(j.page, j.url, j.verdict).Known == nil
 		}
 		// A push may have seen a newer page than this visit did.
 		if j.retry = j.retry || before.Pushes != j.page.Pushes; !j.retry {
@@ -176,9 +176,9 @@ func (r *run) bequeathAll(ctx context.Context, jobs []*job) error {
 		if j.edit == nil || r.id.Kind == backend.KindPurge {
 			continue
 		}
-		if p := &j.edit.After; p.Read.Redirect != "" && p.Follows() && len(p.Listings) > 0 {
-			key := r.Visits.URLs.Key(p.Read.Redirect)
-			bequests[key] = page.MergeBequests(bequests[key], p.Bequest(false))
+		if p := &j.edit.After; p.Last.Redirect != "" && p.Follows() && len(p.Listings) > 0 {
+			key := r.Visits.URLs.Key(p.Last.Redirect)
+			bequests[key] = page.MergeInherited(bequests[key], p.ListingsForTarget(false))
 		}
 	}
 	return r.bequeath(ctx, bequests)

@@ -84,7 +84,7 @@ func (r *run) save(ctx context.Context, state ledger.RunState, report *ledger.Re
 func concludeIn(s *ledger.State, kind backend.Kind, report *ledger.Report, err error) {
 	state, crawl := s.Runs[kind], kind == backend.KindCrawl
 	stopped := errors.Is(err, ErrStop)
-	delete(s.Crews, kind)
+	delete(s.Memberships, kind)
 	if stopped {
 		s.Times.Stopped = time.Now()
 	}

@@ -66,7 +66,7 @@ func (c *Source) Progress(ctx context.Context, kind backend.Kind) (p Progress, o
 		if state, ok = known.Runs[kind]; !ok {
 			return Progress{}, false, err
 		}
-		if crew := known.Crew(kind); crew != nil {
+		if crew := known.Membership(kind); crew != nil {
 			p.Processes = len(crew.Members)
 		}
 	}
@@ -89,7 +89,7 @@ func RemoveSource(ctx context.Context, source string, storage backend.Storage, i
 		}
 		if s, _, err := l.State(ctx); err != nil {
 			return err
-		} else if s.Crew(kind) != nil {
+		} else if s.Membership(kind) != nil {
 			return fmt.Errorf("%s of source %q: %w", kind, source, backend.ErrBusy)
 		}
 	}

@@ -70,7 +70,7 @@ type job struct {
 	// step is set by plan, with what the step needs.
 	step    step
 	verdict page.Outcome // of the scope
-	order   visit.Order
+	order   visit.FetchRequest
 
 	result *visit.Result
 	// edit is nil if the record stays as it is.
@@ -126,10 +126,10 @@ func (r *run) wanted(p *page.Page, url string) page.Outcome {
 }
 
 // order returns the request for a page.
-func (r *run) order(p *page.Page, url string, verdict page.Outcome) visit.Order {
-	o := visit.Order{URL: url, SkipByDate: r.SkipByDate}
+func (r *run) order(p *page.Page, url string, verdict page.Outcome) visit.FetchRequest {
+	o := visit.FetchRequest{URL: url, SkipByDate: r.SkipByDate}
 	if !r.rules.Stale(p, verdict.Reason == page.FollowOnly) {
-		o.Known = &p.Read
+		o.Known = &p.Last
 	}
 	if r.TypeFromField {
 		for _, ext := range page.Summarize(p.Listings, r.Policy.PassOn).Fields.Texts("mes:extension") {
@@ -161,13 +161,13 @@ func (r *run) planJob(j *job) {
 			j.result = nil
 		}
 		if j.result == nil && r.resting(j) {
-			j.result = &visit.Result{Answer: page.Answer{Unchanged: true}}
+			j.result = &visit.Result{FetchResult: page.FetchResult{Unchanged: true}}
 			return
 		}
 		outcome = r.spend(j)
 	}
 	if outcome.Reason != "" {
-		j.result = &visit.Result{Answer: page.Answer{Outcome: outcome}}
+		j.result = &visit.Result{FetchResult: page.FetchResult{Outcome: outcome}}
 	} else if j.result == nil {
 		j.step = stepFetch
 	}
@@ -201,7 +201,7 @@ func (r *run) obstacle(j *job) (o page.Outcome, known bool) {
 // resting reports whether the sitemaps say that a page needs no request.
 func (r *run) resting(j *job) bool {
 	return r.id.Kind == backend.KindCrawl && j.order.Known != nil &&
-		r.rules.Resting(j.page, time.Now(), r.SkipByDate || !r.FollowsLinks)
+		r.rules.FreshBySitemap(j.page, time.Now(), r.SkipByDate || !r.FollowsLinks)
 }
 
 func (r *run) outOfTime() bool {
@@ -240,10 +240,10 @@ func (r *run) do(ctx context.Context, j *job) {
 		if r.id.Kind == backend.KindPurge {
 			r.bounce(ctx, j)
 		} else if j.result.Outcome.Reason == page.Gone && j.linked != j.url && r.wanted(j.page, j.linked) == j.verdict {
-			j.url, j.order = j.linked, visit.Order{URL: j.linked, MediaType: j.order.MediaType} // it may have been renamed
-			j.result = r.visitor.Insist(ctx, j.order)
+			j.url, j.order = j.linked, visit.FetchRequest{URL: j.linked, MediaType: j.order.MediaType} // it may have been renamed
+			j.result = r.visitor.FetchWithRetries(ctx, j.order)
 		}
-		if j.delay, j.retry = r.visitor.Delay(&j.result.Answer, j.task.Attempts+1); j.retry {
+		if j.delay, j.retry = r.visitor.Delay(&j.result.FetchResult, j.task.Attempts+1); j.retry {
 			r.Log.Debug("retry", "url", j.url, "reason", j.result.Outcome.Reason, "detail", j.result.Outcome.Detail, "delay", j.delay)
 			return
 		}
@@ -267,7 +267,7 @@ func (r *run) decide(j *job) {
 			v.FollowOnly = j.verdict
 		}
 		e.After.Spell(j.url)
-		e.After, e.Write = r.rules.Decide(e.After, &j.result.Answer, v)
+		e.After, e.Write = r.rules.Decide(e.After, &j.result.FetchResult, v)
 		if e.After.Outcome.Reason == page.Indexed {
 			e.After.Held = false
 		}
@@ -299,14 +299,14 @@ func (r *run) found(p *page.Page, from backend.Task) (tasks []backend.Task) {
 	if hop.hops > r.Visits.MaxRedirects {
 		hop.depth = unfollowed
 	}
-	if p.Read.Redirect != "" {
-		add(p.Read.Redirect, hop)
+	if p.Last.Redirect != "" {
+		add(p.Last.Redirect, hop)
 	}
 	if !r.FollowsLinks {
 		return tasks
 	}
-	if p.Read.Canonical != "" {
-		add(p.Read.Canonical, hop)
+	if p.Last.Canonical != "" {
+		add(p.Last.Canonical, hop)
 	}
 	for link := range p.Links.All() {
 		if link.NoFollow {

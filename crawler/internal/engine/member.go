@@ -20,16 +20,16 @@ const (
 	lookEvery = 250 * time.Millisecond
 	// tellEvery is how often it adds its counts to the run's.
 	tellEvery = 2 * time.Second
-	// headStart bounds how long the steward visits pages alone, to use the answers
+	// headStart bounds how long the leader visits pages alone, to use the answers
 	// that it got when it tried the start URLs.
 	headStart = 3 * time.Second
 )
 
-// A member is one process's place in a [ledger.Crew].
+// A member is one process's place in a [ledger.Membership].
 type member struct {
 	*run
 	name string
-	// leading says that this process takes itself for the steward, and size is the
+	// leading says that this process takes itself for the leader, and size is the
 	// number of members when it last looked.
 	leading atomic.Bool
 	size    atomic.Int64
@@ -59,10 +59,10 @@ func newMember(r *run) *member {
 	return m
 }
 
-// fence fails for a member whose crew is gone, and for a steward that has been
+// fence fails for a member whose crew is gone, and for a leader that has been
 // replaced. The ledger asks between reading and writing, and writes by
 // compare-and-swap, so a process that stalls at any point cannot overwrite the
-// work of a later steward or run.
+// work of a later leader or run.
 func (m *member) fence(load func() (*ledger.State, error)) error {
 	id := m.crewID.Load()
 	if id == nil {
@@ -72,7 +72,7 @@ func (m *member) fence(load func() (*ledger.State, error)) error {
 	if err != nil {
 		return err
 	}
-	if c := s.Crews[m.id.Kind]; c == nil || c.ID != *id || m.leading.Load() && c.Steward != m.name {
+	if c := s.Memberships[m.id.Kind]; c == nil || c.ID != *id || m.leading.Load() && c.Leader != m.name {
 		return errDeposed
 	}
 	return nil
@@ -80,7 +80,7 @@ func (m *member) fence(load func() (*ledger.State, error)) error {
 
 // join enters the crew, or founds it, and returns the state that it found.
 func (m *member) join(ctx context.Context) (ledger.State, error) {
-	want := ledger.Crew{Terms: m.Terms, Settings: m.Fingerprint, Full: m.Full, GoAhead: m.GoAhead}
+	want := ledger.Membership{Terms: m.Terms, Settings: m.Fingerprint, Full: m.Full, AllowMassDelete: m.AllowMassDelete}
 	m.talk.Lock()
 	defer m.talk.Unlock()
 	return m.ledger.TryState(ctx, func(s *ledger.State) error {
@@ -94,20 +94,20 @@ func (m *member) join(ctx context.Context) (ledger.State, error) {
 }
 
 // crewIn returns this member's crew with the member alive in it, or nil.
-func (m *member) crewIn(s *ledger.State) *ledger.Crew {
-	c := s.Crews[m.id.Kind]
+func (m *member) crewIn(s *ledger.State) *ledger.Membership {
+	c := s.Memberships[m.id.Kind]
 	if id := m.crewID.Load(); c == nil || id == nil || c.ID != *id {
 		return nil
 	}
 	c.Members[m.name] = s.Now.Add(m.lease)
-	s.Crew(m.id.Kind)
+	s.Membership(m.id.Kind)
 	m.size.Store(int64(len(c.Members)))
 	return c
 }
 
 // tell shows that this process lives, adds its counts to the run's, returns its
 // part of the budget, and makes a further change. m.talk must be held.
-func (m *member) tell(ctx context.Context, change func(*ledger.State, *ledger.Crew)) (ledger.State, error) {
+func (m *member) tell(ctx context.Context, change func(*ledger.State, *ledger.Membership)) (ledger.State, error) {
 	counts := m.snapshot().Report.Counts
 	s, err := m.ledger.TryState(ctx, func(s *ledger.State) error {
 		c := m.crewIn(s)
@@ -131,16 +131,16 @@ func (m *member) tell(ctx context.Context, change func(*ledger.State, *ledger.Cr
 	return s, err
 }
 
-func (m *member) exchange(ctx context.Context, change func(*ledger.State, *ledger.Crew)) (ledger.State, error) {
+func (m *member) exchange(ctx context.Context, change func(*ledger.State, *ledger.Membership)) (ledger.State, error) {
 	m.talk.Lock()
 	defer m.talk.Unlock()
 	return m.tell(ctx, change)
 }
 
-// stepDown lets another be the steward. The run is ready for all by then.
-func (m *member) stepDown(s *ledger.State, c *ledger.Crew) {
-	if c.Steward == m.name {
-		c.Steward, c.Begun, c.Timed = "", true, s.Now
+// stepDown lets another be the leader. The run is ready for all by then.
+func (m *member) stepDown(s *ledger.State, c *ledger.Membership) {
+	if c.Leader == m.name {
+		c.Leader, c.Begun, c.Timed = "", true, s.Now
 	}
 }
 
@@ -170,9 +170,9 @@ func (m *member) beatOnce(ctx context.Context) error {
 	}
 	c, silence := m.crewIn(&s), time.Since(m.told)
 	switch {
-	case c == nil || m.leading.Load() && c.Steward != m.name:
+	case c == nil || m.leading.Load() && c.Leader != m.name:
 		return errDeposed
-	case m.visiting != nil && c.Steward == m.name && (m.early.empty() || time.Since(m.began) > headStart):
+	case m.visiting != nil && c.Leader == m.name && (m.early.empty() || time.Since(m.began) > headStart):
 		_, err = m.tell(ctx, m.stepDown)
 	case silence >= m.lease/4 || m.visiting != nil && silence >= tellEvery:
 		_, err = m.tell(ctx, nil)
@@ -187,7 +187,7 @@ func (m *member) spend() bool {
 	defer m.talk.Unlock()
 	if m.quota == 0 {
 		drawn := 0
-		_, err := m.tell(m.visiting, func(s *ledger.State, _ *ledger.Crew) {
+		_, err := m.tell(m.visiting, func(s *ledger.State, _ *ledger.Membership) {
 			state := s.Runs[m.id.Kind]
 			left := m.MaxPages - state.Pages
 			drawn = max(min(left, 1+left/1000, claimTasks), 0)

@@ -265,7 +265,7 @@ func (o *opening) done(ctx context.Context, s sitemaps.Result) error {
 	}
 	edits, err := o.ledger.ReviseKeys(ctx, []string{o.Visits.URLs.Key(url)}, func(e *ledger.Edit) (bool, error) {
 		p := &e.After
-		if outcome.Unreached && (p.Read.Content != "" || p.Reached(o.id.Number) && o.state.Phase == ledger.PhasePages) {
+		if outcome.Unreached && (p.Last.Hash != "" || p.Reached(o.id.Number) && o.state.Phase == ledger.PhasePages) {
 			return false, nil
 		}
 		p.Spell(url)
@@ -319,7 +319,7 @@ func (o *opening) giveUp(ctx context.Context, probes []*probe) error {
 
 // reconsider gives a document that is not being visited its current ACL.
 func (r *run) reconsider(ctx context.Context, e *ledger.Edit) error {
-	e.Write = r.rules.Reconsider(&e.After)
+	e.Write = r.rules.RecomputeACL(&e.After)
 	return ctx.Err() // which the application's function may have returned for an answer
 }
 
@@ -372,7 +372,7 @@ func (o *opening) seedTask(p *page.Page) (task backend.Task, ok bool) {
 	// No later list of changes names these again.
 	sweep, reason := o.Sweep, p.Outcome.Reason
 	sweep.Now = time.Now()
-	outdated := p.Read.Epoch != o.rules.Epoch && (p.Doc.Present || p.Read.Content != "")
+	outdated := p.Last.Epoch != o.rules.Epoch && (p.Doc.Present || p.Last.Hash != "")
 	unfinished := p.Failures > 0 && (p.Doc.Present || !sweep.GivesUp(p)) || reason == page.Budget
 	if outdated || unfinished || p.Doc.Dirty || p.Doc.Present && (reason.Ends() || p.Held) {
 		return o.task(p.URL(), p.FoundOn, path{depth: min(p.Depth, o.MaxDepth)}), true

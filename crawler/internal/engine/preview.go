@@ -36,7 +36,7 @@ func (c *Source) Preview(ctx context.Context, normal string) (*page.Page, *index
 		if verdict := r.inScope.With(probe.twins...).Check(probe.url); verdict.Reason == page.FollowOnly {
 			v.FollowOnly = verdict
 		}
-		p, w = r.rules.Decide(p, &probe.result.Answer, v)
+		p, w = r.rules.Decide(p, &probe.result.FetchResult, v)
 	}
 	p.Doc = page.Doc{}
 	return &p, w.Document, nil

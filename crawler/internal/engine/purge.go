@@ -39,7 +39,7 @@ func (r *run) openPurge(ctx context.Context) error {
 // bounce follows a redirect to see whether it comes back, as one does that goes
 // to fetch a cookie. If so, the page's second answer counts.
 func (r *run) bounce(ctx context.Context, j *job) {
-	next := j.result.Reading.Redirect
+	next := j.result.Content.Redirect
 	for range r.Visits.MaxRedirects {
 		if next == "" || !scope.Fetches(r.inScope.Check(next)) {
 			return
@@ -50,9 +50,9 @@ func (r *run) bounce(ctx context.Context, j *job) {
 			j.result = r.visitor.Page(ctx, j.order)
 			return
 		}
-		hop := r.visitor.Insist(ctx, visit.Order{URL: next})
+		hop := r.visitor.FetchWithRetries(ctx, visit.FetchRequest{URL: next})
 		r.visitor.Free(hop)
-		next = hop.Reading.Redirect
+		next = hop.Content.Redirect
 	}
 }
 
@@ -60,7 +60,7 @@ func (r *run) bounce(ctx context.Context, j *job) {
 func purgeOutcome(j *job) page.Outcome {
 	switch {
 	case j.result.Unchanged:
-		return j.page.Read.Outcome
+		return j.page.Last.Outcome
 	case j.result.Document != nil || j.result.Suspect != "" && j.result.Outcome.Reason != page.NoIndex:
 		return page.Outcome{Reason: page.Indexed, Status: j.result.Outcome.Status}
 	}
@@ -76,7 +76,7 @@ func (r *run) decidePurge(j *job) *ledger.Edit {
 		return nil
 	}
 	e := &ledger.Edit{Before: p}
-	e.After, _ = r.rules.Decide(*p, &j.result.Answer, page.Visit{Now: time.Now()})
+	e.After, _ = r.rules.Decide(*p, &j.result.FetchResult, page.Visit{Now: time.Now()})
 	e.After.Run, e.After.Redone, e.After.Redo = p.Run, p.Redone, p.Redo // these are the crawl's
 	e.After.Purge = r.id.Number
 	return e

@@ -38,7 +38,7 @@ func (c *Source) Remove(ctx context.Context, urls ...string) ([]*page.Page, erro
 			after, err := p.change(ctx, url, func(e *ledger.Edit) error {
 				e.Write = e.After.Remove(PushNumber)
 				e.After.Outcome = page.Outcome{Reason: page.Dropped, Detail: "the application had it removed", Unreached: e.After.Outcome.Unreached}
-				e.After.Read.Epoch = 0 // its links still count
+				e.After.Last.Epoch = 0 // its links still count
 				return nil
 			})
 			if err != nil {
@@ -185,10 +185,10 @@ func (p *push) refreshAll(ctx context.Context, urls []string) (pages []*page.Pag
 			return pages, nil, err
 		}
 		pages = append(pages, after)
-		target := cmp.Or(after.Read.Redirect, after.Read.Canonical)
+		target := cmp.Or(after.Last.Redirect, after.Last.Canonical)
 		key := p.Visits.URLs.Key(target)
-		if after.Read.Redirect != "" && after.Follows() {
-			if err := p.bequeath(ctx, map[string][]page.Listing{key: after.Bequest(false)}); err != nil {
+		if after.Last.Redirect != "" && after.Follows() {
+			if err := p.bequeath(ctx, map[string][]page.Listing{key: after.ListingsForTarget(false)}); err != nil {
 				return pages, nil, err
 			}
 		}
@@ -214,7 +214,7 @@ func (p *push) refresh(ctx context.Context, url string) (*page.Page, error) {
 		if j.result == nil {
 			j.order = p.order(pg, pg.URL(), verdict)
 			j.order.Known = nil
-			j.result = p.visitor.Insist(ctx, j.order)
+			j.result = p.visitor.FetchWithRetries(ctx, j.order)
 			p.bounce(ctx, j)
 			p.visitor.Free(j.result)
 		}
@@ -223,9 +223,9 @@ func (p *push) refresh(ctx context.Context, url string) (*page.Page, error) {
 				return err
 			}
 		}
-		answer := &j.result.Answer
+		answer := &j.result.FetchResult
 		if answer.Document != nil && pg.Doc.Present && p.state.Incomplete && p.known.Carried.Any && len(p.entries[pg.Key]) == 0 {
-			answer = &page.Answer{Outcome: page.Outcome{Reason: page.ACLUnreadable, Detail: page.ErrWait.Error()}}
+			answer = &page.FetchResult{Outcome: page.Outcome{Reason: page.ACLUnreadable, Detail: page.ErrWait.Error()}}
 		}
 		e.After, e.Write = p.rules.Decide(*pg, answer, v)
 		if pg.Pushed = p.known.LastRun; pg.Outcome.Reason.Ends() && pg.Doc.Maybe() {

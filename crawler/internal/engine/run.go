@@ -79,7 +79,7 @@ func (c *Source) Perform(ctx context.Context, kind backend.Kind, o Options) (res
 	report := c.blankReport(kind, o.Dry)
 	storage, indexer := c.Storage, c.Indexer
 	if o.Dry {
-		storage, indexer, err = ledger.Rehearsal(ctx, c.Name, storage, indexer)
+		storage, indexer, err = ledger.DryRunCopy(ctx, c.Name, storage, indexer)
 	}
 	var lock backend.Lock
 	if err == nil {

@@ -25,7 +25,7 @@ func (r *run) settle(ctx context.Context) (more bool, err error) {
 	err = r.ledger.Scan(ctx, backend.ScanQuery{SkipInert: true}, func(pages []*page.Page) error {
 		bequests := map[string][]page.Listing{}
 		for _, p := range pages {
-			unsettled = unsettled || p.Read.Redirect != "" || p.Read.Canonical != "" || p.Redo || r.doubted(p) || p.Outcome == postponed
+			unsettled = unsettled || p.Last.Redirect != "" || p.Last.Canonical != "" || p.Redo || r.doubted(p) || p.Outcome == postponed
 			if !p.Listed() {
 				continue
 			}
@@ -34,7 +34,7 @@ func (r *run) settle(ctx context.Context) (more bool, err error) {
 				return err
 			}
 			for _, heir := range chain {
-				bequests[heir.Key] = append(bequests[heir.Key], p.Bequest(true)...)
+				bequests[heir.Key] = append(bequests[heir.Key], p.ListingsForTarget(true)...)
 			}
 		}
 		return r.bequeath(ctx, bequests)
@@ -66,7 +66,7 @@ func (r *run) settle(ctx context.Context) (more bool, err error) {
 
 // doubted reports whether a page may have gone stale since its visit.
 func (r *run) doubted(p *page.Page) bool {
-	return p.Inherits() || p.Outcome.Reason == page.Indexed && p.Run == r.id.Number && (p.Read.Epoch != r.rules.Epoch || !p.Doc.Present)
+	return p.Inherits() || p.Outcome.Reason == page.Indexed && p.Run == r.id.Number && (p.Last.Epoch != r.rules.Epoch || !p.Doc.Present)
 }
 
 func (r *run) settlePage(ctx context.Context, graph page.Graph, e *ledger.Edit) (changed bool, err error) {
@@ -89,19 +89,19 @@ func (r *run) settlePage(ctx context.Context, graph page.Graph, e *ledger.Edit) 
 		if redo = loops && p.Redone == 0; loops && !redo {
 			p.Outcome.Reason, p.Outcome.Detail = page.RedirectLoop, outcome.Detail+", and the redirects do not end"
 		}
-	case p.Read.Canonical != "" && (reason == page.Indexed || reason == page.CanonicalAlias):
+	case p.Last.Canonical != "" && (reason == page.Indexed || reason == page.CanonicalAlias):
 		standing, err := graph.Standing(p)
 		if err != nil {
 			return false, err
 		}
 		redo = standing == page.Own && reason == page.CanonicalAlias
 		if standing == page.Alias && reason == page.Indexed {
-			alias := page.AliasOf(p.Read.Canonical)
+			alias := page.AliasOf(p.Last.Canonical)
 			p.Outcome.Reason, p.Outcome.Detail = alias.Reason, alias.Detail
-			p.Read.Outcome.Reason, p.Read.Outcome.Detail = alias.Reason, alias.Detail
+			p.Last.Outcome.Reason, p.Last.Outcome.Detail = alias.Reason, alias.Detail
 		}
 	}
-	if reason := p.Outcome.Reason; doubted && p.Read.Content != "" && (reason == page.Indexed || reason == page.FollowOnly || reason == page.Dropped) {
+	if reason := p.Outcome.Reason; doubted && p.Last.Hash != "" && (reason == page.Indexed || reason == page.FollowOnly || reason == page.Dropped) {
 		redo = redo || r.rules.Stale(p, r.wanted(p, p.URL()).Reason == page.FollowOnly)
 	}
 	if redo && p.Redone < maxRedos {

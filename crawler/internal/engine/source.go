@@ -77,7 +77,7 @@ type Source struct {
 
 // Options change one run.
 type Options struct {
-	Full, Dry, GoAhead bool
+	Full, Dry, AllowMassDelete bool
 	// Resumes, in a cluster, is the number of the only run that is wanted.
 	Resumes int64
 }

@@ -138,14 +138,14 @@ func (r *run) probe(ctx context.Context, start string) (*probe, error) {
 		p.result = r.early.get(key, r.Visits.MemoryBytes/4, func() (*visit.Result, int64) {
 			order := r.order(stored, p.url, verdict)
 			order.KeepSitemap = true
-			result := r.visitor.Insist(ctx, order)
+			result := r.visitor.FetchWithRetries(ctx, order)
 			defer r.visitor.Free(result)
 			result.Transient = false
 			return result, result.Bytes
 		})
-		outcome, read, links := p.result.Outcome, p.result.Reading, p.result.Links
+		outcome, read, links := p.result.Outcome, p.result.Content, p.result.Links
 		if p.result.Unchanged {
-			outcome, read, links = stored.Read.Outcome, stored.Read, stored.Links
+			outcome, read, links = stored.Last.Outcome, stored.Last, stored.Links
 		}
 		switch {
 		case read.Redirect != "" && len(p.keys) > r.Visits.MaxRedirects:
@@ -163,7 +163,7 @@ func (r *run) probe(ctx context.Context, start string) (*probe, error) {
 }
 
 // judge looks at the page that a start URL leads to.
-func (r *run) judge(p *probe, within scope.Scope, read page.Reading, links page.Links) {
+func (r *run) judge(p *probe, within scope.Scope, read page.LastContent, links page.Links) {
 	p.hasLinks = read.Canonical != "" && scope.Fetches(within.Check(read.Canonical))
 	for link := range links.All() {
 		if p.hasLinks {
@@ -173,7 +173,7 @@ func (r *run) judge(p *probe, within scope.Scope, read page.Reading, links page.
 	}
 	var change string
 	switch was := r.known.Origins[p.start]; {
-	case r.GoAhead:
+	case r.AllowMassDelete:
 		return
 	case was.Sitemap:
 		change = "it was a sitemap and now is none, like a maintenance page"

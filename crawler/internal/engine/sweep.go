@@ -28,23 +28,23 @@ func (r *run) takeCensus(ctx context.Context) (census, error) {
 	final := c.sweep
 	final.Final = true
 	blind := final
-	blind.Blind = true
+	blind.HasUnreadFailures = true
 	deletions := map[page.Sweep]int{}
 	overBudget, answered, failing := 0, 0, 0
 	var example *page.Page
 	err := r.ledger.Scan(ctx, backend.ScanQuery{SkipInert: true}, func(pages []*page.Page) error {
 		for _, p := range pages {
-			c.sweep.Blind = c.sweep.Blind || p.Blinds(r.id.Number)
+			c.sweep.HasUnreadFailures = c.sweep.HasUnreadFailures || p.IsUnreadFailure(r.id.Number)
 			if p.Reached(r.id.Number) && p.Outcome.Reason == page.Budget {
 				overBudget++
-			} else if p.Reached(r.id.Number) && p.Follows() && p.Read.LinksCut && r.FollowsLinks {
+			} else if p.Reached(r.id.Number) && p.Follows() && p.Last.LinksCut && r.FollowsLinks {
 				r.problem("%s has more than %d links, and the rest were dropped", p.URL(), r.Visits.MaxLinks)
 			}
 			switch o := p.Outcome; {
 			case !p.Reached(r.id.Number):
 			case o.Reason.Failing() && (o.Status == 0 || o.Status >= 400):
 				failing, example = failing+1, p
-			case o.Reason.Failing() || o.Status != 0 && p.Read != page.Reading{}: // a sitemap has no reading
+			case o.Reason.Failing() || o.Status != 0 && p.Last != page.LastContent{}: // a sitemap has no reading
 				answered++
 			}
 			if !p.Doc.Present {
@@ -75,7 +75,7 @@ func (r *run) takeCensus(ctx context.Context) (census, error) {
 		r.problem("the run's budget was used up, and %d pages were not fetched", overBudget)
 	}
 	c.sweep.Final = r.id.Kind == backend.KindCrawl && r.Complete && len(r.state.Report.Problems) == 0
-	c.sweep.Blind = c.sweep.Blind && c.sweep.Final
+	c.sweep.HasUnreadFailures = c.sweep.HasUnreadFailures && c.sweep.Final
 	c.deletions = deletions[c.sweep]
 	return c, err
 }
@@ -110,7 +110,7 @@ func (r *run) sweepUp(ctx context.Context) error {
 	if r.known.HeldOf > 0 {
 		c.documents = min(c.documents, r.known.HeldOf)
 	}
-	hold := !r.GoAhead && r.Guard.Holds(c.deletions, c.documents) && r.Guard.Percent < 100
+	hold := !r.AllowMassDelete && r.Guard.Holds(c.deletions, c.documents) && r.Guard.Percent < 100
 	var total ledger.Counts
 	stillHeld, refusals := false, []string(nil)
 	err = r.ledger.ReviseScan(ctx, backend.ScanQuery{}, func(e *ledger.Edit) (bool, error) { return r.sweepPage(ctx, c.sweep, hold, e) }, func(edits []*ledger.Edit) error {

@@ -136,9 +136,9 @@ func (l *Ledger) Empty(ctx context.Context) error {
 	return err
 }
 
-// Rehearsal returns a copy of a source's state in memory, and an index that lists
+// DryRunCopy returns a copy of a source's state in memory, and an index that lists
 // what the real one has but takes no write.
-func Rehearsal(ctx context.Context, source string, from backend.Store, real index.Indexer) (backend.Storage, index.Indexer, error) {
+func DryRunCopy(ctx context.Context, source string, from backend.Store, real index.Indexer) (backend.Storage, index.Indexer, error) {
 	to := backend.NewMemory()
 	state, err := from.State(ctx, source)
 	if err == nil {

@@ -42,8 +42,8 @@ type State struct {
 	// Ended names runs whose frontiers may still have to be discarded. A frontier
 	// goes only after its run, for a run resumed without one would reach nothing.
 	Ended []backend.RunID `json:"ended,omitempty"`
-	// Crews has who works on them, in a shared storage.
-	Crews map[backend.Kind]*Crew `json:"crews,omitempty"`
+	// Memberships has who works on them, in a shared storage.
+	Memberships map[backend.Kind]*Membership `json:"crews,omitempty"`
 
 	// Now is the storage's time when the state was read.
 	Now time.Time `json:"-"`

@@ -19,8 +19,8 @@ func (p *Page) code(c *coder) {
 	c.flags(&p.Redo, &p.Held)
 	text(c, &p.Change)
 	p.Outcome.code(c)
-	if c.present(p.Read != Reading{}) {
-		p.Read.code(c)
+	if c.present(p.Last != LastContent{}) {
+		p.Last.code(c)
 	}
 	p.Doc.code(c)
 	count := len(p.Listings)
@@ -39,10 +39,10 @@ func (o *Outcome) code(c *coder) {
 	c.flags(&o.Unreached)
 }
 
-func (r *Reading) code(c *coder) {
+func (r *LastContent) code(c *coder) {
 	r.Outcome.code(c)
 	number(c, &r.Epoch, &r.At, &r.FirstRead)
-	text(c, &r.ETag, &r.LastModified, &r.Redirect, &r.Canonical, &r.Content, &r.Listed, &r.ListedACL)
+	text(c, &r.ETag, &r.LastModified, &r.Redirect, &r.Canonical, &r.Hash, &r.Listed, &r.ListedACL)
 	text(c, &r.DateFrom)
 	c.flags(&r.LinksCut)
 	c.time(&r.Date)

@@ -10,9 +10,9 @@ import (
 	"github.com/spinne/spinne/index/field"
 )
 
-// An Answer is the result of visiting a page. Either Outcome has a reason, or
+// A FetchResult is the result of visiting a page. Either Outcome has a reason, or
 // Unchanged is set, or there is a Document.
-type Answer struct {
+type FetchResult struct {
 	Outcome Outcome
 	// Unchanged says that the last reading still holds: the server confirmed
 	// it or, without a status, was not asked.
@@ -21,8 +21,8 @@ type Answer struct {
 	Transient  bool
 	RetryAfter time.Duration
 
-	// Reading has the validators, targets, hash and the page's own date.
-	Reading Reading
+	// Content has the validators, targets, hash and the page's own date.
+	Content LastContent
 	// DateIsNow says that the server dates every answer by its clock.
 	DateIsNow bool
 	// Suspect, if set, names a body that broken servers send in place of a page.
@@ -78,14 +78,14 @@ type Visit struct {
 
 // Stale reports whether the page must be read anew even if it has not changed.
 func (r *Rules) Stale(p *Page, followOnly bool) bool {
-	read := p.Read.Outcome.Reason
+	read := p.Last.Outcome.Reason
 	switch {
-	case p.Doc.Dirty || p.Redo || p.Read.Epoch != r.Epoch:
+	case p.Doc.Dirty || p.Redo || p.Last.Epoch != r.Epoch:
 		return true
 	case read == Indexed:
-		return !p.Doc.Present || followOnly || p.Read.Listed != Summarize(p.Listings, r.PassOn).Hash
+		return !p.Doc.Present || followOnly || p.Last.Listed != Summarize(p.Listings, r.PassOn).Hash
 	case read == Dropped:
-		return followOnly || p.Read.Listed != Summarize(p.Listings, r.PassOn).Hash
+		return followOnly || p.Last.Listed != Summarize(p.Listings, r.PassOn).Hash
 	case read == CanonicalAlias:
 		return followOnly
 	}
@@ -94,7 +94,7 @@ func (r *Rules) Stale(p *Page, followOnly bool) bool {
 
 // Decide returns the record after a visit, and what to write for it to be true.
 // It never deletes: that is for the sweep.
-func (r *Rules) Decide(p Page, a *Answer, v Visit) (Page, Write) {
+func (r *Rules) Decide(p Page, a *FetchResult, v Visit) (Page, Write) {
 	before := p
 	if p.Run != r.Run {
 		p.Redone = 0
@@ -103,11 +103,11 @@ func (r *Rules) Decide(p Page, a *Answer, v Visit) (Page, Write) {
 	var w Write
 	switch reason := a.Outcome.Reason; {
 	case a.Unchanged:
-		p.Outcome = p.Read.Outcome
+		p.Outcome = p.Last.Outcome
 		if a.Outcome.Status != 0 {
-			p.Read.At, p.Outcome.Status = v.Now.Unix(), a.Outcome.Status
+			p.Last.At, p.Outcome.Status = v.Now.Unix(), a.Outcome.Status
 			listed := Summarize(p.Listings, r.PassOn)
-			p.Read.Listed, p.Read.ListedACL = listed.Hash, listed.ACLHash
+			p.Last.Listed, p.Last.ListedACL = listed.Hash, listed.ACLHash
 		}
 	case r.doubts(&p, a):
 		p.Outcome = Outcome{Reason: HTTPError, Detail: "the server sent " + a.Suspect + " in place of the page", Status: a.Outcome.Status}
@@ -121,7 +121,7 @@ func (r *Rules) Decide(p Page, a *Answer, v Visit) (Page, Write) {
 	}
 	p.Missed = 0
 	if reason := p.Outcome.Reason; w.None() && (reason == Indexed || reason.Failing()) {
-		w = r.Reconsider(&p)
+		w = r.RecomputeACL(&p)
 	}
 	r.CountFailure(&p, &before, v.Now)
 	return p, w
@@ -129,9 +129,9 @@ func (r *Rules) Decide(p Page, a *Answer, v Visit) (Page, Write) {
 
 // doubts reports whether a suspect answer is to count as a failure. It is believed
 // once it has come in a few runs in a row, and in a full run.
-func (r *Rules) doubts(p *Page, a *Answer) bool {
+func (r *Rules) doubts(p *Page, a *FetchResult) bool {
 	return a.Suspect != "" && a.Outcome.Reason != NoIndex && p.Failures < spareRuns &&
-		p.Read.Epoch == r.Epoch && p.Read.Content != "" && p.Read.Content != a.Reading.Content
+		p.Last.Epoch == r.Epoch && p.Last.Hash != "" && p.Last.Hash != a.Content.Hash
 }
 
 // CountFailure keeps the count of failing runs true for p's outcome.
@@ -149,58 +149,58 @@ func (r *Rules) CountFailure(p, before *Page, now time.Time) {
 }
 
 // read takes in an answer that says something about the page.
-func (r *Rules) read(p, before *Page, a *Answer, v Visit) Write {
+func (r *Rules) read(p, before *Page, a *FetchResult, v Visit) Write {
 	listed := Summarize(p.Listings, r.PassOn)
-	old := p.Read
-	p.Read = a.Reading
-	p.Read.Epoch, p.Read.At = r.Epoch, v.Now.Unix()
-	p.Read.Listed, p.Read.ListedACL = listed.Hash, listed.ACLHash
+	old := p.Last
+	p.Last = a.Content
+	p.Last.Epoch, p.Last.At = r.Epoch, v.Now.Unix()
+	p.Last.Listed, p.Last.ListedACL = listed.Hash, listed.ACLHash
 	p.SetLinks(a.Links)
-	conclude := func(o Outcome) {
+	record := func(o Outcome) {
 		o.Status = a.Outcome.Status
-		p.Outcome, p.Read.Outcome = o, o
+		p.Outcome, p.Last.Outcome = o, o
 	}
 	switch {
 	case a.Document == nil:
-		conclude(a.Outcome)
+		record(a.Outcome)
 		if reason := a.Outcome.Reason; p.Doc.Maybe() && (reason == AccessDenied || reason == NoIndex) {
 			p.Doc.Withdrawn = true
 		}
 		return Write{}
 	case v.FollowOnly.Reason != "":
-		conclude(v.FollowOnly)
+		record(v.FollowOnly)
 		return Write{}
-	case p.Read.Canonical != "" && !p.Doc.Maybe() && !before.Redo && r.Visits(p.Read.Canonical):
+	case p.Last.Canonical != "" && !p.Doc.Maybe() && !before.Redo && r.Visits(p.Last.Canonical):
 		// A page that has a document keeps it until its canonical is known to have one.
-		conclude(AliasOf(p.Read.Canonical))
+		record(AliasOf(p.Last.Canonical))
 		return Write{}
 	}
-	conclude(Outcome{Reason: Indexed, Detail: a.Outcome.Detail})
-	r.date(&p.Read, old, a, listed, v.Now)
+	record(Outcome{Reason: Indexed, Detail: a.Outcome.Detail})
+	r.date(&p.Last, old, a, listed, v.Now)
 
 	access, err := r.ACL(p, a.Document.Fields)
 	if err != nil {
 		p.Outcome = Outcome{Reason: ACLUnreadable, Detail: err.Error(), Status: a.Outcome.Status}
-		p.Read.Epoch = 0
+		p.Last.Epoch = 0
 		if errors.Is(err, ErrWait) {
 			return Write{}
 		}
 		return p.Hide()
 	}
 	if old.Outcome.Reason == Indexed && !r.Stale(before, false) && p.Doc.ACL == hashACL(access) {
-		sameDate := p.Read.Date.Equal(old.Date)
-		if p.Read.Content == old.Content && (sameDate || a.DateIsNow) || r.SkipByDate && sameDate && p.Read.DateFrom != "" {
-			p.Read.Content, p.Read.Date, p.Read.FirstRead = old.Content, old.Date, old.FirstRead
+		sameDate := p.Last.Date.Equal(old.Date)
+		if p.Last.Hash == old.Hash && (sameDate || a.DateIsNow) || r.SkipByDate && sameDate && p.Last.DateFrom != "" {
+			p.Last.Hash, p.Last.Date, p.Last.FirstRead = old.Hash, old.Date, old.FirstRead
 			return Write{}
 		}
 	}
 
 	doc := r.document(p, a.Document, listed, access)
 	if o := r.hook(doc, p); o.Reason == Dropped {
-		conclude(o)
+		record(o)
 		return Write{}
 	} else if o.Reason != "" {
-		p.Outcome, p.Read.Epoch = o, 0
+		p.Outcome, p.Last.Epoch = o, 0
 		return Write{}
 	}
 	if p.Doc.Present {
@@ -222,9 +222,9 @@ func AliasOf(canonical string) Outcome {
 
 // date gives a reading its date. Where the extraction has changed, another hash is
 // no sign of an edit, so a date that only stands for the time of fetch stays.
-func (r *Rules) date(read *Reading, old Reading, a *Answer, listed Summary, now time.Time) {
+func (r *Rules) date(read *LastContent, old LastContent, a *FetchResult, listed Summary, now time.Time) {
 	reextracted := old.Epoch != 0 && old.Epoch < r.ExtractionEpoch
-	edited := read.Content != old.Content && !reextracted
+	edited := read.Hash != old.Hash && !reextracted
 	read.FirstRead = old.FirstRead
 	if edited || read.FirstRead == 0 {
 		read.FirstRead = now.Unix()
@@ -241,7 +241,7 @@ func (r *Rules) date(read *Reading, old Reading, a *Answer, listed Summary, now 
 
 func (r *Rules) document(p *Page, content *index.Document, listed Summary, access acl.ACL) *index.Document {
 	doc := *content
-	doc.Source, doc.Key, doc.Modified, doc.ACL = r.Source, p.Key, p.Read.Date, access
+	doc.Source, doc.Key, doc.Modified, doc.ACL = r.Source, p.Key, p.Last.Date, access
 	fields := slices.Clone(listed.Fields)
 	for i := range fields {
 		fields[i].Name = r.FieldPrefix + fields[i].Name

@@ -25,18 +25,18 @@ type Sweep struct {
 	Final bool
 	// RemoveUnwanted deletes what the settings rule out, Final or not.
 	RemoveUnwanted bool
-	// Blind says that a page that was never read is failing.
-	Blind bool
+	// HasUnreadFailures says that a page that was never read is failing.
+	HasUnreadFailures bool
 	// A page that failed in more than FailingRuns runs in a row, and for at
 	// least FailingFor, is given up.
 	FailingRuns int
 	FailingFor  time.Duration
 }
 
-// Blinds reports whether p may have links that no run has seen.
-func (p *Page) Blinds(run int64) bool {
-	return p.Reached(run) && p.Outcome.Reason.Failing() && p.Read.Content == "" && p.Read.Redirect == "" &&
-		p.Read.Outcome.Reason != UnsupportedType
+// IsUnreadFailure reports whether p may have links that no run has seen.
+func (p *Page) IsUnreadFailure(run int64) bool {
+	return p.Reached(run) && p.Outcome.Reason.Failing() && p.Last.Hash == "" && p.Last.Redirect == "" &&
+		p.Last.Outcome.Reason != UnsupportedType
 }
 
 // Fate decides on the document of p. unwanted says that the settings rule out a
@@ -56,7 +56,7 @@ func (s Sweep) Fate(p *Page, unwanted bool) Fate {
 		return Delete
 	case !s.Final, p.Pushed >= s.Run: // its link may be newer than what the run saw
 		return Keep
-	case s.Blind && (p.Missed < spareRuns || p.MissedIn == s.Run):
+	case s.HasUnreadFailures && (p.Missed < spareRuns || p.MissedIn == s.Run):
 		return Spare
 	}
 	return Delete
@@ -66,7 +66,7 @@ func (s Sweep) Fate(p *Page, unwanted bool) Fate {
 // no followed path leads, so that no delta run takes it up again. It reports whether
 // there was anything to drop.
 func (s Sweep) Forgets(p *Page) bool {
-	known := p.Read != (Reading{}) || p.Failures > 0
+	known := p.Last != (LastContent{}) || p.Failures > 0
 	if !s.Final || !known || p.Doc.Maybe() || p.Reached(s.Run) {
 		return false
 	}

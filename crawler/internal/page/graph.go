@@ -16,8 +16,8 @@ type Graph struct {
 // Chain returns the pages that p redirects through, in order and without p.
 // loops says that the redirects come back on themselves, or do not end in time.
 func (g Graph) Chain(p *Page) (chain []*Page, loops bool, err error) {
-	for at := p; at.Read.Redirect != "" && (at.Run != g.Run || at.Outcome.Unreached || at.Outcome.Reason == Budget || at.Follows()); {
-		if at, err = g.Load(at.Read.Redirect); err != nil {
+	for at := p; at.Last.Redirect != "" && (at.Run != g.Run || at.Outcome.Unreached || at.Outcome.Reason == Budget || at.Follows()); {
+		if at, err = g.Load(at.Last.Redirect); err != nil {
 			return nil, false, err
 		}
 		if at.Key == p.Key || len(chain) == g.MaxHops || slices.ContainsFunc(chain, func(c *Page) bool { return c.Key == at.Key }) {
@@ -44,7 +44,7 @@ const (
 // Standing follows canonicals from p.
 func (g Graph) Standing(p *Page) (Standing, error) {
 	path := []*Page{p}
-	for last := p; last.Read.Canonical != ""; last = path[len(path)-1] {
+	for last := p; last.Last.Canonical != ""; last = path[len(path)-1] {
 		next, err := g.canonical(last)
 		if err != nil {
 			return Own, err
@@ -67,7 +67,7 @@ func (g Graph) Standing(p *Page) (Standing, error) {
 	switch end := path[len(path)-1]; {
 	case end == p:
 		return Own, nil
-	case end.Doc.Present && end.Read.Outcome.Reason != CanonicalAlias:
+	case end.Doc.Present && end.Last.Outcome.Reason != CanonicalAlias:
 		return Alias, nil
 	}
 	return Pending, nil
@@ -76,7 +76,7 @@ func (g Graph) Standing(p *Page) (Standing, error) {
 // canonical returns the page that p's canonical leads to, if that has a
 // document or could have one.
 func (g Graph) canonical(p *Page) (*Page, error) {
-	target, err := g.Load(p.Read.Canonical)
+	target, err := g.Load(p.Last.Canonical)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (g Graph) canonical(p *Page) (*Page, error) {
 	if len(chain) > 0 {
 		target = chain[len(chain)-1]
 	}
-	reached, reason, read := target.Reached(g.Run), target.Outcome.Reason, target.Read.Outcome.Reason
+	reached, reason, read := target.Reached(g.Run), target.Outcome.Reason, target.Last.Outcome.Reason
 	switch {
 	case reached && read == CanonicalAlias && (reason == read || reason.Failing()):
 		return target, nil

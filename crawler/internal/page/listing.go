@@ -181,9 +181,9 @@ func (p *Page) Inherits() bool {
 	return slices.ContainsFunc(p.Listings, func(l Listing) bool { return l.Via != "" })
 }
 
-// Bequest returns the listings that the target of p's redirect inherits: p's
+// ListingsForTarget returns the listings that the target of p's redirect inherits: p's
 // own and, unless ownOnly, those that p inherited.
-func (p *Page) Bequest(ownOnly bool) []Listing {
+func (p *Page) ListingsForTarget(ownOnly bool) []Listing {
 	var out []Listing
 	for _, l := range p.Listings {
 		if l.Via == "" || !ownOnly {
@@ -194,9 +194,9 @@ func (p *Page) Bequest(ownOnly bool) []Listing {
 	return out
 }
 
-// MergeBequests joins what several redirects pass on to one page. Two of them
+// MergeInherited joins what several redirects pass on to one page. Two of them
 // may have inherited from the same listed page.
-func MergeBequests(have, more []Listing) []Listing {
+func MergeInherited(have, more []Listing) []Listing {
 	return append(have, slices.DeleteFunc(more, func(l Listing) bool {
 		return slices.ContainsFunc(have, func(h Listing) bool { return h.Via == l.Via })
 	})...)
@@ -278,15 +278,15 @@ func later(a, b time.Time) time.Time {
 	return a
 }
 
-// Resting reports whether the page's entries say that it has not changed since
+// FreshBySitemap reports whether the page's entries say that it has not changed since
 // it was read. Entries of discovered sitemaps count only if trustAll.
-func (r *Rules) Resting(p *Page, now time.Time, trustAll bool) bool {
+func (r *Rules) FreshBySitemap(p *Page, now time.Time, trustAll bool) bool {
 	listed := Summarize(p.Listings, r.PassOn)
-	if p.Failures > 0 || p.Read.Outcome.Status/100 != 2 || p.Read.Listed != listed.Hash || p.Read.ListedACL != listed.ACLHash {
+	if p.Failures > 0 || p.Last.Outcome.Status/100 != 2 || p.Last.Listed != listed.Hash || p.Last.ListedACL != listed.ACLHash {
 		return false
 	}
-	read := time.Unix(p.Read.At, 0)
-	resting := false
+	read := time.Unix(p.Last.At, 0)
+	fresh := false
 	for _, l := range p.Listings {
 		if l.Via != "" || l.Discovered && !trustAll {
 			continue
@@ -296,7 +296,7 @@ func (r *Rules) Resting(p *Page, now time.Time, trustAll bool) bool {
 		if sameDay || l.Interval != nil && now.Sub(read) >= *l.Interval {
 			return false
 		}
-		resting = resting || l.Interval != nil || !l.LastMod.IsZero()
+		fresh = fresh || l.Interval != nil || !l.LastMod.IsZero()
 	}
-	return resting
+	return fresh
 }

@@ -34,8 +34,8 @@ type Page struct {
 	Redo   bool
 	Redone int
 
-	// Read outlives failures: it is the last answer that said something.
-	Read     Reading
+	// Last outlives failures: it is the last answer that said something.
+	Last     LastContent
 	Doc      Doc
 	Listings []Listing
 
@@ -72,8 +72,8 @@ const (
 	Deleted Change = "deleted"
 )
 
-// A Reading is what an answer said.
-type Reading struct {
+// A LastContent is what an answer said.
+type LastContent struct {
 	Outcome Outcome
 	// Epoch is the source's epoch at the time. Each full run starts a new one,
 	// and a reading of an older one cannot be confirmed by a 304.
@@ -88,12 +88,12 @@ type Reading struct {
 	Canonical string
 	LinksCut  bool
 
-	// Content is the hash of the extracted document.
-	Content string
+	// Hash is that of the extracted document.
+	Hash string
 	// Date is the document's date. DateFrom says where that came from.
 	Date     time.Time
 	DateFrom DateSource
-	// FirstRead is when Content was first fetched, in Unix seconds.
+	// FirstRead is when that was first fetched, in Unix seconds.
 	FirstRead int64
 	// Listed and ListedACL are the hashes of [Summary] at the time.
 	Listed    string
@@ -161,7 +161,7 @@ func (p *Page) Reached(run int64) bool { return p.Run == run && !p.Outcome.Unrea
 
 // Inert reports whether the record says no more than why the URL is not wanted.
 func (p *Page) Inert() bool {
-	return !p.Doc.Maybe() && !p.Held && len(p.Listings) == 0 && p.Read == Reading{} &&
+	return !p.Doc.Maybe() && !p.Held && len(p.Listings) == 0 && p.Last == LastContent{} &&
 		(p.Outcome.Reason.Unwanted() || p.Outcome.Reason == Unlinked)
 }
 
@@ -184,7 +184,7 @@ func (p *Page) SetLinks(links Links) {
 
 // Forget drops the last reading, with its links.
 func (p *Page) Forget() {
-	p.Read, p.Links, p.NewLinks = Reading{}, "", true
+	p.Last, p.Links, p.NewLinks = LastContent{}, "", true
 }
 
 // Note records what a run did to the document. A second write in one run does

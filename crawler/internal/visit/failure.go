@@ -23,8 +23,8 @@ var errUnexpected = errors.New("unexpected error")
 const detailBytes = 500
 
 // failure explains why a request, or the reading of its body, gave no answer.
-func (v *Visitor) failure(ctx context.Context, err error, inBody bool) *page.Answer {
-	a := &page.Answer{Transient: true, Outcome: page.Outcome{Reason: page.Connect, Detail: err.Error()}}
+func (v *Visitor) failure(ctx context.Context, err error, inBody bool) *page.FetchResult {
+	a := &page.FetchResult{Transient: true, Outcome: page.Outcome{Reason: page.Connect, Detail: err.Error()}}
 	o := &a.Outcome
 	dns, isDNS := errors.AsType[*net.DNSError](err)
 	op, isOp := errors.AsType[*net.OpError](err)
@@ -81,9 +81,9 @@ func isContent(status int) bool {
 }
 
 // refusal explains an answer that is neither content nor a redirect.
-func (v *Visitor) refusal(url string, res *Response) *page.Answer {
+func (v *Visitor) refusal(url string, res *Response) *page.FetchResult {
 	status := res.StatusCode
-	a := &page.Answer{Outcome: page.Outcome{
+	a := &page.FetchResult{Outcome: page.Outcome{
 		Reason: page.HTTPError,
 		Detail: strings.TrimSpace(fmt.Sprintf("the server answered %d %s", status, http.StatusText(status))),
 		Status: status,

@@ -21,9 +21,9 @@ type File struct {
 func (v *Visitor) Download(ctx context.Context, url string, limit int64, hops int, may func(from, to string) bool) (File, page.Outcome) {
 	f := File{URL: url}
 	for hop := 0; ; hop++ {
-		var failure *page.Answer
+		var failure *page.FetchResult
 		var location string
-		v.insist(ctx, func() *page.Answer {
+		v.retry(ctx, func() *page.FetchResult {
 			f.Body, location, failure = v.downloadOnce(ctx, f.URL, limit)
 			return failure
 		})
@@ -46,7 +46,7 @@ func (v *Visitor) Download(ctx context.Context, url string, limit int64, hops in
 	}
 }
 
-func (v *Visitor) downloadOnce(ctx context.Context, url string, limit int64) (body *Spool, location string, failure *page.Answer) {
+func (v *Visitor) downloadOnce(ctx context.Context, url string, limit int64) (body *Spool, location string, failure *page.FetchResult) {
 	x, failure := v.send(ctx, url, "", nil, nil)
 	if failure != nil {
 		return nil, "", failure

@@ -18,12 +18,12 @@ import (
 	"github.com/spinne/spinne/sitemap"
 )
 
-// An Order asks for one page.
-type Order struct {
+// A FetchRequest asks for one page.
+type FetchRequest struct {
 	// URL is in normal form.
 	URL string
 	// Known is the last reading, if the server may confirm it.
-	Known *page.Reading
+	Known *page.LastContent
 	// SkipByDate takes an unchanged Last-Modified as a confirmation.
 	SkipByDate bool
 	// Turn is the host's turn, if the caller has one. The visit ends it.
@@ -34,9 +34,9 @@ type Order struct {
 	KeepSitemap bool
 }
 
-// A Result is the answer to an [Order]. It holds memory until it is freed.
+// A Result is the answer to a [FetchRequest]. It holds memory until it is freed.
 type Result struct {
-	page.Answer
+	page.FetchResult
 	// Sitemap is the body of a sitemap, if that was asked for.
 	Sitemap *Spool
 	// Warnings are the extractor's.
@@ -57,16 +57,16 @@ const headBytes = 4 << 10
 // Page makes one attempt at a page that robots.txt allows. It follows only
 // those redirects that lead to the same key, as when a server sets a cookie or
 // adds a session id.
-func (v *Visitor) Page(ctx context.Context, o Order) *Result {
-	url, turn := o.URL, o.Turn
+func (v *Visitor) Page(ctx context.Context, req FetchRequest) *Result {
+	url, turn := req.URL, req.Turn
 	var tried []string
 	for {
-		x, failure := v.send(ctx, url, v.URLs.Key(o.URL), conditions(o.Known), turn)
+		x, failure := v.send(ctx, url, v.URLs.Key(req.URL), conditions(req.Known), turn)
 		if failure != nil {
-			return &Result{Answer: *failure}
+			return &Result{FetchResult: *failure}
 		}
 		if isContent(x.StatusCode) {
-			r := v.content(ctx, o, x)
+			r := v.content(ctx, req, x)
 			if x.Note != "" {
 				r.Outcome.Detail = strings.TrimPrefix(r.Outcome.Detail+"; "+page.Line(x.Note, detailBytes), "; ")
 			}
@@ -75,18 +75,18 @@ func (v *Visitor) Page(ctx context.Context, o Order) *Result {
 		x.discard()
 		location := x.Header.Get("Location")
 		switch {
-		case x.StatusCode == http.StatusNotModified && conditions(o.Known) != nil:
-			if !v.noIndexHeader(x.Header) || o.Known.Outcome.Reason == page.NoIndex {
+		case x.StatusCode == http.StatusNotModified && conditions(req.Known) != nil:
+			if !v.noIndexHeader(x.Header) || req.Known.Outcome.Reason == page.NoIndex {
 				return unchanged(x.StatusCode)
 			}
-			o.Known, turn = nil, nil // validators cover the body, not the header
+			req.Known, turn = nil, nil // validators cover the body, not the header
 			continue
 		case !isRedirect(x.StatusCode) || location == "":
-			return &Result{Answer: *v.refusal(url, x.Response)}
+			return &Result{FetchResult: *v.refusal(url, x.Response)}
 		}
-		target := v.URLs.resolver(o.URL, "", "").resolve(location)
-		if v.URLs.Key(target) != v.URLs.Key(o.URL) {
-			return &Result{Answer: redirect(x.StatusCode, "it redirects to ", target)}
+		target := v.URLs.resolver(req.URL, "", "").resolve(location)
+		if v.URLs.Key(target) != v.URLs.Key(req.URL) {
+			return &Result{FetchResult: redirect(x.StatusCode, "it redirects to ", target)}
 		}
 		tried = append(tried, url)
 		next, err := weburl.Clean(url, location)
@@ -100,36 +100,36 @@ func (v *Visitor) Page(ctx context.Context, o Order) *Result {
 	}
 }
 
-// Insist is like Page, but asks robots.txt first and retries.
-func (v *Visitor) Insist(ctx context.Context, o Order) (r *Result) {
-	if forbidden := v.forbids(ctx, o.URL); forbidden.Reason != "" {
+// FetchWithRetries is like Page, but asks robots.txt first and retries.
+func (v *Visitor) FetchWithRetries(ctx context.Context, req FetchRequest) (r *Result) {
+	if forbidden := v.forbids(ctx, req.URL); forbidden.Reason != "" {
 		return concluded(forbidden)
 	}
-	v.insist(ctx, func() *page.Answer {
-		r = v.Page(ctx, o)
-		return &r.Answer
+	v.retry(ctx, func() *page.FetchResult {
+		r = v.Page(ctx, req)
+		return &r.FetchResult
 	})
 	return r
 }
 
-func concluded(o page.Outcome) *Result { return &Result{Answer: page.Answer{Outcome: o}} }
+func concluded(o page.Outcome) *Result { return &Result{FetchResult: page.FetchResult{Outcome: o}} }
 
 func unchanged(status int) *Result {
-	return &Result{Answer: page.Answer{Unchanged: true, Outcome: page.Outcome{Status: status}}}
+	return &Result{FetchResult: page.FetchResult{Unchanged: true, Outcome: page.Outcome{Status: status}}}
 }
 
-func redirect(status int, how, target string) page.Answer {
+func redirect(status int, how, target string) page.FetchResult {
 	shown := page.Line(page.Shown(target), detailBytes)
 	if target == "" {
 		shown = "an address that is not http or https"
 	}
-	return page.Answer{
+	return page.FetchResult{
 		Outcome: page.Outcome{Reason: page.Redirect, Detail: how + shown, Status: status},
-		Reading: page.Reading{Redirect: target},
+		Content: page.LastContent{Redirect: target},
 	}
 }
 
-func conditions(known *page.Reading) http.Header {
+func conditions(known *page.LastContent) http.Header {
 	if known == nil || known.ETag == "" && known.LastModified == "" {
 		return nil
 	}
@@ -145,12 +145,12 @@ func conditions(known *page.Reading) http.Header {
 
 // content downloads and reads a body, unless its beginning shows that nothing
 // could come of it.
-func (v *Visitor) content(ctx context.Context, o Order, x *exchange) *Result {
+func (v *Visitor) content(ctx context.Context, req FetchRequest, x *exchange) *Result {
 	defer x.close()
 	r := &Result{}
 	r.Outcome.Status = x.StatusCode
 	r.validate(x.Header)
-	if o.SkipByDate && o.Known != nil && o.Known.DateFrom == page.FromHeader && o.Known.Date.Equal(r.Reading.Date) && !v.noIndexHeader(x.Header) {
+	if req.SkipByDate && req.Known != nil && req.Known.DateFrom == page.FromHeader && req.Known.Date.Equal(r.Content.Date) && !v.noIndexHeader(x.Header) {
 		x.discard()
 		return unchanged(x.StatusCode)
 	}
@@ -162,20 +162,20 @@ func (v *Visitor) content(ctx context.Context, o Order, x *exchange) *Result {
 	}()
 	head, err := body.head(x.Body, headBytes)
 	if err != nil {
-		return &Result{Answer: *v.failure(x.ctx, err, true)}
+		return &Result{FetchResult: *v.failure(x.ctx, err, true)}
 	}
 	if v.noIndexHeader(x.Header) { // a 304 would not show that the header is gone
-		r.Reading = page.Reading{}
+		r.Content = page.LastContent{}
 	}
-	in := extract.Input{URL: o.URL, MaxLinks: v.MaxLinks}
-	in.MediaType, in.Charset = v.mediaType(o, x.Header, head)
+	in := extract.Input{URL: req.URL, MaxLinks: v.MaxLinks}
+	in.MediaType, in.Charset = v.mediaType(req, x.Header, head)
 	if len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes {
 		r.Suspect = "an empty body"
 	} else if strings.HasSuffix(in.MediaType, "json") && !v.types[in.MediaType] {
 		r.Suspect = "JSON"
 	}
 	limit, format := v.DocumentBytes, sitemap.Sniff(head)
-	keep := o.KeepSitemap && format != sitemap.Unknown
+	keep := req.KeepSitemap && format != sitemap.Unknown
 	switch {
 	case keep:
 		limit = v.SitemapBytes
@@ -187,7 +187,7 @@ func (v *Visitor) content(ctx context.Context, o Order, x *exchange) *Result {
 		return r
 	}
 	if err := body.fill(x.Body, limit); err != nil {
-		return &Result{Answer: *v.failure(x.ctx, err, true)}
+		return &Result{FetchResult: *v.failure(x.ctx, err, true)}
 	}
 	x.close()
 	if keep {
@@ -215,37 +215,37 @@ const maxValidator = 1024
 // validate takes the validators and the date from an answer's header.
 func (r *Result) validate(h http.Header) {
 	if etag := h.Get("ETag"); len(etag) <= maxValidator && page.Line(etag, maxValidator) == etag {
-		r.Reading.ETag = etag
+		r.Content.ETag = etag
 	}
 	modified, err := http.ParseTime(h.Get("Last-Modified"))
 	if err != nil || modified.Unix() <= 0 {
 		return
 	}
-	r.Reading.Date, r.Reading.DateFrom = modified.UTC(), page.FromHeader
+	r.Content.Date, r.Content.DateFrom = modified.UTC(), page.FromHeader
 	// A page may change again within the second it was sent in (RFC 9110, 8.8.2.2).
 	now, err := http.ParseTime(h.Get("Date"))
 	if r.DateIsNow = err == nil && now.Sub(modified).Abs() < time.Second; !r.DateIsNow {
-		r.Reading.LastModified = h.Get("Last-Modified")
+		r.Content.LastModified = h.Get("Last-Modified")
 	}
 }
 
-func (v *Visitor) mediaType(o Order, h http.Header, head []byte) (mediaType, charset string) {
+func (v *Visitor) mediaType(req FetchRequest, h http.Header, head []byte) (mediaType, charset string) {
 	// The last of several values counts, as in browsers.
 	if values := h.Values("Content-Type"); len(values) > 0 {
 		mediaType, charset = ParseType(values[len(values)-1])
 	}
-	if o.MediaType != "" {
-		return o.MediaType, charset
+	if req.MediaType != "" {
+		return req.MediaType, charset
 	}
-	if v.TypeByExtension.MatchURL(o.URL) {
-		if t := extract.TypeByExtension(path.Ext(weburl.Path(o.URL))); t != "" {
+	if v.TypeByExtension.MatchURL(req.URL) {
+		if t := extract.TypeByExtension(path.Ext(weburl.Path(req.URL))); t != "" {
 			return t, charset
 		}
 	}
 	if mediaType == "" && v.DefaultType != "" {
 		return ParseType(v.DefaultType)
 	}
-	return extract.Detect(mediaType, o.URL, head), charset
+	return extract.Detect(mediaType, req.URL, head), charset
 }
 
 // ParseType splits a Content-Type, also one that is not well-formed.

@@ -82,7 +82,7 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, h
 	if res.Refresh != nil {
 		target := refs.resolve(res.Refresh.Href)
 		if res.Refresh.Delay <= promptRefresh && target != "" && !page.IsBadURL(target) && v.URLs.Key(target) != key {
-			r.Reading.Redirect = target
+			r.Content.Redirect = target
 			r.Outcome = redirect(r.Outcome.Status, "its meta refresh leads to ", target).Outcome
 			return
 		}
@@ -95,18 +95,18 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, h
 		}
 	}
 	r.Links = page.PackLinks(refs.links(key, found, directives.NoFollow))
-	r.Reading.LinksCut, r.Warnings = res.LinksTruncated, res.Warnings
+	r.Content.LinksCut, r.Warnings = res.LinksTruncated, res.Warnings
 	if directives.NoIndex {
 		r.Outcome.Reason, r.Outcome.Detail = page.NoIndex, by+" says noindex"
-		r.Reading.Content = page.Hash(nil)
+		r.Content.Hash = page.Hash(nil)
 		return
 	}
 
 	r.Document = document(in, res)
-	r.Reading.Content = contentHash(r.Document)
+	r.Content.Hash = contentHash(r.Document)
 	if !res.Modified.IsZero() {
-		if r.Reading.DateFrom = page.FromPage; res.Modified.After(r.Reading.Date) {
-			r.Reading.Date, r.DateIsNow = res.Modified, false
+		if r.Content.DateFrom = page.FromPage; res.Modified.After(r.Content.Date) {
+			r.Content.Date, r.DateIsNow = res.Modified, false
 		}
 	}
 	if in.Truncated {
@@ -150,10 +150,10 @@ func (v *Visitor) canonical(r *Result, key, written string, refs resolver, h htt
 	switch {
 	case target == "" || page.IsBadURL(target):
 	case v.URLs.Key(target) != key:
-		r.Reading.Canonical = target
+		r.Content.Canonical = target
 	case v.AsWritten:
 		r.Document.URL = asWritten(target, written)
-		r.Reading.Content = page.Hash([]byte(r.Reading.Content + r.Document.URL))
+		r.Content.Hash = page.Hash([]byte(r.Content.Hash + r.Document.URL))
 	}
 }
 

@@ -113,7 +113,7 @@ type exchange struct {
 }
 
 // send makes one request, in the given turn or else in the host's next.
-func (v *Visitor) send(ctx context.Context, url, key string, extra http.Header, turn *pace.Turn) (*exchange, *page.Answer) {
+func (v *Visitor) send(ctx context.Context, url, key string, extra http.Header, turn *pace.Turn) (*exchange, *page.FetchResult) {
 	if turn == nil {
 		var err error
 		if turn, err = v.Pacer.Wait(ctx, weburl.Host(url), v.AllowanceFor(url)); err != nil {
@@ -177,7 +177,7 @@ func (x *exchange) discard() {
 
 // Delay returns how long to wait before another attempt, after the given number
 // of failed ones. ok is false if there is to be none, and the answer says so.
-func (v *Visitor) Delay(a *page.Answer, failed int) (delay time.Duration, ok bool) {
+func (v *Visitor) Delay(a *page.FetchResult, failed int) (delay time.Duration, ok bool) {
 	if !a.Transient {
 		return 0, false
 	}
@@ -194,8 +194,8 @@ func (v *Visitor) Delay(a *page.Answer, failed int) (delay time.Duration, ok boo
 	return max(backoff, a.RetryAfter), true
 }
 
-// insist repeats attempt until it gives no transient failure or may not retry.
-func (v *Visitor) insist(ctx context.Context, attempt func() *page.Answer) {
+// retry repeats attempt until it gives no transient failure or may not retry.
+func (v *Visitor) retry(ctx context.Context, attempt func() *page.FetchResult) {
 	for failed := 1; ; failed++ {
 		a := attempt()
 		if a == nil || ctx.Err() != nil {

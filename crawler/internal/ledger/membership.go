@@ -10,23 +10,23 @@ import (
 	"github.com/spinne/spinne/crawler/backend"
 )
 
-// A Crew is the processes that work on one run in a shared storage. It is part
+// A Membership is the processes that work on one run in a shared storage. It is part
 // of the source's state, so every change to it is one compare-and-swap.
 //
 // All of them visit pages. Whatever must happen once (reading the sitemaps,
-// settling, the sweep) is done by whichever is the steward at the time.
-type Crew struct {
+// settling, the sweep) is done by whichever is the leader at the time.
+type Membership struct {
 	ID string `json:"id"`
 	// Terms, Settings and Full are the founder's. Others must match them.
 	Terms    Terms       `json:"terms"`
 	Settings Fingerprint `json:"settings"`
 	Full     bool        `json:"full,omitempty"`
-	// GoAhead says that any of them was given one.
-	GoAhead bool `json:"goAhead,omitempty"`
+	// AllowMassDelete says that any of them was given that option.
+	AllowMassDelete bool `json:"goAhead,omitempty"`
 	// Members has the time, by the storage's clock, at which each counts as dead.
 	Members map[string]time.Time `json:"members"`
-	Steward string               `json:"steward,omitempty"`
-	// Begun says that a steward has made the run ready for the others.
+	Leader  string               `json:"steward,omitempty"`
+	// Begun says that a leader has made the run ready for the others.
 	Begun bool `json:"begun,omitempty"`
 	// Several says that a second process has joined.
 	Several bool `json:"several,omitempty"`
@@ -43,8 +43,8 @@ type Terms struct {
 	Deletion string `json:"deletion"`
 }
 
-// differences names the settings in which two crews differ.
-func (c *Crew) differences(other *Crew) (names []string) {
+// differences names the settings in which two memberships differ.
+func (c *Membership) differences(other *Membership) (names []string) {
 	a, b := c.Settings, other.Settings
 	for _, part := range []struct{ own, other, name string }{
 		{a.Scope, b.Scope, "scope"},
@@ -65,15 +65,15 @@ func (c *Crew) differences(other *Crew) (names []string) {
 	return names
 }
 
-// Crew returns the crew at work on a kind of run, without its dead; or nil.
-func (s *State) Crew(kind backend.Kind) *Crew {
-	c := s.Crews[kind]
+// Membership returns the membership at work on a kind of run, without its dead; or nil.
+func (s *State) Membership(kind backend.Kind) *Membership {
+	c := s.Memberships[kind]
 	if c == nil {
 		return nil
 	}
 	maps.DeleteFunc(c.Members, func(_ string, until time.Time) bool { return until.Before(s.Now) })
-	if _, alive := c.Members[c.Steward]; !alive {
-		c.Steward = ""
+	if _, alive := c.Members[c.Leader]; !alive {
+		c.Leader = ""
 	}
 	if len(c.Members) == 0 {
 		return nil
@@ -81,24 +81,24 @@ func (s *State) Crew(kind backend.Kind) *Crew {
 	return c
 }
 
-// Admit returns the crew that a process with the wishes of want may join, and
+// Admit returns the membership that a process with the wishes of want may join, and
 // founds it if there is none.
-func (s *State) Admit(kind backend.Kind, want Crew) (*Crew, error) {
-	c := s.Crew(kind)
+func (s *State) Admit(kind backend.Kind, want Membership) (*Membership, error) {
+	c := s.Membership(kind)
 	switch {
 	case c == nil:
 		c = &want
 		c.ID, c.Members, c.Timed = rand.Text(), map[string]time.Time{}, s.Now
-		if s.Crews == nil {
-			s.Crews = map[backend.Kind]*Crew{}
+		if s.Memberships == nil {
+			s.Memberships = map[backend.Kind]*Membership{}
 		}
-		s.Crews[kind] = c
+		s.Memberships[kind] = c
 	case len(c.differences(&want)) > 0:
 		return nil, fmt.Errorf("%w, whose processes differ from this one in: %s; let it end, or end them",
 			backend.ErrBusy, strings.Join(c.differences(&want), "; "))
 	case want.Full && !c.Full && len(s.Runs[kind].Report.Full) == 0:
 		return nil, fmt.Errorf("%w, which is not a full one", backend.ErrBusy)
 	}
-	c.GoAhead, c.Several = c.GoAhead || want.GoAhead, len(c.Members) > 0
+	c.AllowMassDelete, c.Several = c.AllowMassDelete || want.AllowMassDelete, len(c.Members) > 0
 	return c, nil
 }

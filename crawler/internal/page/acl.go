@@ -11,18 +11,18 @@ func hashACL(a acl.ACL) string { return Hash([]byte(a.Key())) }
 // Hidden reports whether the settings give the document to nobody.
 func (d Doc) Hidden() bool { return d.ACL == hashACL(nil) }
 
-// Reconsider gives a document that is not being rewritten the ACL that it
+// RecomputeACL gives a document that is not being rewritten the ACL that it
 // should have now. Where that takes the page itself, it admits nobody.
-func (r *Rules) Reconsider(p *Page) Write {
+func (r *Rules) RecomputeACL(p *Page) Write {
 	known := p.Doc.Present && p.Doc.ACL != "" && !p.Doc.Withdrawn
-	w := r.reconsider(p)
+	w := r.recomputeACL(p)
 	if known && !w.None() {
 		p.Note(r.Run, Updated)
 	}
 	return w
 }
 
-func (r *Rules) reconsider(p *Page) Write {
+func (r *Rules) recomputeACL(p *Page) Write {
 	if !p.Doc.Maybe() {
 		return Write{}
 	}
@@ -65,7 +65,7 @@ func (p *Page) Hide() Write {
 	if p.Doc.HookACL { // it may have opened what the settings gave to nobody
 		p.Doc.ACL = ""
 	}
-	p.Doc.HookACL, p.Doc.Withdrawn, p.Read.Epoch = false, true, 0
+	p.Doc.HookACL, p.Doc.Withdrawn, p.Last.Epoch = false, true, 0
 	return p.setACL(nil)
 }
 
