@@ -14,7 +14,7 @@ func files(t *testing.T, ext string) map[string]string {
 	t.Helper()
 	found := map[string]string{}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && (entry.Name() == "testdata" || entry.Name() == ".git") {
+		if err == nil && entry.IsDir() && (entry.Name() == "testdata" || entry.Name() == ".git") {
 			return fs.SkipDir
 		} else if err != nil || filepath.Ext(path) != ext {
 			return err
