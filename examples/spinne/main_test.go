@@ -44,11 +44,13 @@ type operator struct {
 	t   *testing.T
 	dir string
 	env []string
+	// program is what they call.
+	program string
 }
 
 func newOperator(t *testing.T) *operator {
 	t.Parallel()
-	return &operator{t: t, dir: t.TempDir()}
+	return &operator{t: t, dir: t.TempDir(), program: binary}
 }
 
 func (o *operator) write(name, text string) {
@@ -93,7 +95,7 @@ type call struct {
 
 func (o *operator) start(args ...string) *call {
 	o.t.Helper()
-	c := &call{t: o.t, cmd: exec.CommandContext(o.t.Context(), binary, args...)}
+	c := &call{t: o.t, cmd: exec.CommandContext(o.t.Context(), o.program, args...)}
 	c.cmd.Dir, c.cmd.Stdout, c.cmd.Stderr = o.dir, &c.stdout, &c.stderr
 	c.cmd.Env = append(append(os.Environ(), "XDG_CACHE_HOME="+cache), o.env...)
 	if err := c.cmd.Start(); err != nil {
