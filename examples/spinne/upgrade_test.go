@@ -62,9 +62,13 @@ func TestUpgradeFromTheRelease(t *testing.T) {
 	t.Run("an application resumes one", func(t *testing.T) { testApplicationResumes(newOperator(t), source) })
 }
 
-// exported returns the documents.
+// exported returns the documents, without the sections that the release did not find.
 func (o *operator) exported() []documentLine {
-	return lines[documentLine](o.call(0, "export"))
+	documents := lines[documentLine](o.call(0, "export"))
+	for i := range documents {
+		documents[i].Sections = nil
+	}
+	return documents
 }
 
 func same[T any](t *testing.T, what string, got, want []T) {
@@ -141,6 +145,7 @@ func testDataStays(o *operator, release string) {
 		same(t, "documents after a run", o.exported(), documents)
 	}
 	readersFindTheirOwn()
+	o.call(0, "export").says(`"heading":"Nests","level":2,"fragment":"nests"`)
 	if runs := lines[reportLine](o.call(0, "runs", "--json")); len(runs) != 4 {
 		t.Errorf("the history has %d runs, want 4", len(runs))
 	} else {
