@@ -27,8 +27,9 @@ type Entry struct {
 	// URL is absolute. If it could not be resolved it is the text as written,
 	// possibly empty, and there is a warning.
 	URL string
-	// LastMod keeps the offset that was written, and is in UTC without one. It
-	// is zero if it is absent or unreadable.
+	// LastMod is when the page last changed, and never a date of publication. It
+	// keeps the offset that was written, and is in UTC without one. It is zero if
+	// it is absent or unreadable.
 	LastMod time.Time
 	// LastModDateOnly is set if LastMod was written without a time of day.
 	LastModDateOnly bool

@@ -30,11 +30,13 @@ func feedEntries(el *element, base string) []*Entry {
 		case "pubdate", "published", "issued", "date":
 			published = cmp.Or(published, e.date(child))
 		case "updated", "modified":
-			updated = cmp.Or(updated, e.date(child))
+			if own || definesChange(child.space) {
+				updated = cmp.Or(updated, e.date(child))
+			}
 		}
 	}
 	e.Published = published.Time
-	e.setLastMod(cmp.Or(updated, published))
+	e.setLastMod(updated)
 	e.readFields(el)
 	e.ACL, e.ACLErr = accessLists(el, false)
 	url := cmp.Or(link, alternate, guid)
@@ -43,4 +45,12 @@ func feedEntries(el *element, base string) []*Entry {
 	}
 	e.setURL(base, url)
 	return []*Entry{e}
+}
+
+// definesChange reports whether updated or modified, in this namespace, is when
+// the item last changed. That is so in Atom (RFC 4287, 4.2.15) and Dublin Core.
+// A prefix that the feed does not declare is taken for one of the two.
+func definesChange(space string) bool {
+	space = strings.ToLower(space)
+	return space == "" || strings.Contains(space, "atom") || strings.Contains(space, "purl.org/dc/")
 }

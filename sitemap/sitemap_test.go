@@ -187,14 +187,41 @@ func TestWhichURLsAreListed(t *testing.T) {
 }
 
 func TestDates(t *testing.T) {
-	for file, want := range map[string][2]string{
-		`<urlset><url><loc>/</loc><lastmod>2024-03-05T14:30+05:30</lastmod><n:news><n:publication_date>2024-01-02</n:publication_date></n:news></url></urlset>`: {"2024-03-05T14:30:00+05:30", "2024-01-02T00:00:00Z"},
-		`<rss><item><link>/</link><pubDate>2 Jan 2024 10:00 EST</pubDate></item></rss>`:                                                                         {"2024-01-02T10:00:00-05:00", "2024-01-02T10:00:00-05:00"},
-		`<feed><entry><link href="/"/><updated>2024-03</updated><published>2023</published></entry></feed>`:                                                     {"2024-03-01T00:00:00Z", "2023-01-01T00:00:00Z"},
+	item := func(children string) string {
+		return `<rss xmlns:a="http://www.w3.org/2005/Atom" xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:t="http://purl.org/dc/terms/" xmlns:x="urn:stock">` +
+			"<item><link>/</link>" + children + "</item></rss>"
+	}
+	atom := func(children string) string { return `<feed><entry><link href="/"/>` + children + "</entry></feed>" }
+	url := func(children string) string { return "<urlset><url><loc>/</loc>" + children + "</url></urlset>" }
+	written := func(date time.Time) string {
+		if date.IsZero() {
+			return ""
+		}
+		return date.Format(time.RFC3339)
+	}
+	const news = "<n:news><n:publication_date>2023</n:publication_date></n:news>"
+	const y2023, y2024 = "2023-01-01T00:00:00Z", "2024-01-01T00:00:00Z"
+	for _, c := range []struct{ file, lastMod, published string }{
+		{url("<lastmod>2024-03-05T14:30+05:30</lastmod>" + news), "2024-03-05T14:30:00+05:30", y2023},
+		{url(news), "", y2023},
+		{item("<pubDate>2 Jan 2024 10:00 EST</pubDate>"), "", "2024-01-02T10:00:00-05:00"},
+		{item("<dc:date>2023</dc:date>"), "", y2023},
+		{item("<t:issued>2023</t:issued><t:modified>2024</t:modified>"), y2024, y2023},
+		{item("<pubDate>2023</pubDate><a:updated>2024</a:updated>"), y2024, y2023},
+		{item("<pubDate>2023</pubDate><undeclared:updated>2024</undeclared:updated>"), y2024, y2023},
+		{item("<pubDate>2023</pubDate><x:updated>2024</x:updated>"), "", y2023},
+		{atom("<updated>2024-03</updated><published>2023</published>"), "2024-03-01T00:00:00Z", y2023},
+		{atom("<modified>2024</modified><issued>2023</issued>"), y2024, y2023},
+		{atom("<published>2023</published>"), "", y2023},
+		{atom("<updated>soon</updated><published>2023</published>"), "", y2023},
 	} {
-		got, err := readString(t, file)
-		if err != nil || [2]string{got[0].LastMod.Format(time.RFC3339), got[0].Published.Format(time.RFC3339)} != want {
-			t.Errorf("%s: %+v, %v", file, got[0], err)
+		got, err := readString(t, c.file)
+		if err != nil {
+			t.Fatalf("%s: %v", c.file, err)
+		}
+		e := got[0]
+		if written(e.LastMod) != c.lastMod || written(e.Published) != c.published || (c.lastMod == "" && e.LastModDateOnly) {
+			t.Errorf("%s: %+v", c.file, e)
 		}
 	}
 }
