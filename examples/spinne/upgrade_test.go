@@ -148,16 +148,19 @@ func testDataStays(o *operator, release string) {
 	}
 }
 
-// killHalfway runs a program on a site that is a chain of pages, and kills it as
-// it asks for the one in the middle. A page's link is followed only once the page
-// is stored. refetched counts the later requests for those before the middle.
+// killHalfway runs a program on a site of one page. It runs it again when the site
+// has grown to a chain of pages, and kills it as it asks for the one in the middle.
+// A link is followed only once its page is stored. refetched counts the later
+// requests for pages before the middle.
 func killHalfway(o *operator, args func(start string) []string) (s *site, refetched *atomic.Int32) {
 	pages, next := map[string]string{}, "/"
 	for _, path := range []string{"/b2", "/b1", "/middle", "/a3", "/a2", "/a1", "/"} {
 		pages[path] = page("Page "+path, "<p>gannet <a href="+next+">next</a>")
 		next = path
 	}
-	s, refetched = newSite(o.t, pages), new(atomic.Int32)
+	s, refetched = newSite(o.t, map[string]string{"/": page("Home", "<p>Soon")}), new(atomic.Int32)
+	o.call(0, args(s.URL)...)
+	s.edit(func() { s.pages = pages })
 	reached, _ := s.hang("/middle")
 	c := o.start(args(s.URL)...)
 	select {
@@ -208,7 +211,7 @@ func testApplicationResumes(o *operator, releaseSource string) {
 		t.Fatal(err)
 	}
 	s, refetched := killHalfway(o.with(build(t, copied)), func(start string) []string { return []string{start} })
-	o.with(build(t, source)).call(0, s.URL).says("complete, resumed: true, added: 7")
+	o.with(build(t, source)).call(0, s.URL).says("complete, resumed: true, added: 6")
 	if documents := len(o.exported()); documents != 7 || refetched.Load() > 0 {
 		t.Errorf("%d documents, want 7; %d stored pages were fetched again", documents, refetched.Load())
 	}
