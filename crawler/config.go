@@ -14,10 +14,10 @@ import (
 
 	"github.com/spinne/spinne/acl"
 	"github.com/spinne/spinne/crawler/internal/access"
-	"github.com/spinne/spinne/crawler/internal/engine"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/scope"
 	"github.com/spinne/spinne/crawler/internal/sitemaps"
+	"github.com/spinne/spinne/crawler/internal/source"
 	"github.com/spinne/spinne/crawler/internal/visit"
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/index"
@@ -162,7 +162,7 @@ func (c *Crawler) configureLimits(k *checker, cfg *config) {
 	v.Allowance.AtOnce = positive(k, "Pace.PerHost", cfg.pace.PerHost, defaultPerHost)
 	v.Allowance.Gap = given(k, "Pace.Delay", cfg.pace.Delay, 100*time.Millisecond)
 
-	c.source.MaxDepth = min(given(k, "Limits.Depth", l.Depth, 250), engine.Deepest)
+	c.source.MaxDepth = min(given(k, "Limits.Depth", l.Depth, 250), source.Deepest)
 	c.source.MaxPages = positive(k, "Limits.Pages", l.Pages, 0)
 	c.source.MaxTime = positive(k, "Limits.Time", l.Time, 0)
 	c.source.SitemapDepth = given(k, "Limits.SitemapDepth", l.SitemapDepth, 5)
@@ -287,7 +287,7 @@ func (c *Crawler) configureStarts(cfg *config) {
 			c.source.Starts = append(c.source.Starts, url)
 		}
 	}
-	c.source.Starts = engine.Distinct(c.source.Starts, u.Key)
+	c.source.Starts = source.Distinct(c.source.Starts, u.Key)
 }
 
 // configuredURL cleans a URL from the options. Its errors repeat no password.
@@ -341,15 +341,15 @@ func (c *Crawler) configureAccess(k *checker, cfg *config) {
 		rules, err = acl.NewRules(folded...)
 		k.add("Access.Rules", err)
 	}
-	c.source.Policy = access.Policy{
+	c.source.Access = access.Policy{
 		Rules: rules, Default: acl.Public(), Explicit: a.Default != nil, DenyFirst: a.DenyFirst,
 		PassOn: cfg.sitemapRules.PassToRedirects, FieldPrefix: cfg.sitemapRules.FieldPrefix,
 	}
 	if a.Default != nil {
-		c.source.Policy.Default = acl.GrantTo(a.Default...)
-		k.add("Access.Default", c.source.Policy.Default.Check())
+		c.source.Access.Default = acl.GrantTo(a.Default...)
+		k.add("Access.Default", c.source.Access.Default.Check())
 	} else if c.fetchers.protected {
-		c.source.Policy.Default = nil
+		c.source.Access.Default = nil
 	}
 	if c.fetchers.protected && !a.stated() {
 		k.fail("WithAccess", "a source with a login must say who may read its documents: "+

@@ -82,7 +82,7 @@ func (b *Background) rest(ctx, part context.Context) context.Context {
 // awaitChange waits for a new wish, or until another process has lifted the pause.
 func (b *Background) awaitChange(ctx context.Context) (lifted bool) {
 	var look <-chan time.Time
-	if b.crawler.source.Shared.Load() && b.report.Number != 0 && !b.report.DryRun {
+	if b.crawler.engine.Shared.Load() && b.report.Number != 0 && !b.report.DryRun {
 		look = time.After(time.Second)
 	}
 	select {
@@ -153,7 +153,7 @@ func (c *Crawler) Halt(ctx context.Context, kind Kind, cause error) error {
 	if !errors.Is(cause, ErrPause) && !errors.Is(cause, ErrStop) {
 		return fmt.Errorf("the cause of a halt is ErrPause or ErrStop, not %q", fmt.Sprint(cause))
 	}
-	return c.source.Halt(ctx, backend.Kind(kind), cause)
+	return c.engine.Halt(ctx, backend.Kind(kind), cause)
 }
 
 // Progress is a look at a run that has not ended.
@@ -180,7 +180,7 @@ type Tasks struct {
 // Progress returns how far the source's run of the given kind has come. ok is
 // false if there is none.
 func (c *Crawler) Progress(ctx context.Context, kind Kind) (p Progress, ok bool, err error) {
-	seen, ok, err := c.source.Progress(ctx, backend.Kind(kind))
+	seen, ok, err := c.engine.Progress(ctx, backend.Kind(kind))
 	return Progress{
 		Counts: reportOf(&seen.Report).Counts, Tasks: Tasks{Pending: seen.Tasks.Pending, Done: seen.Tasks.Done}, Full: len(seen.Report.Full) > 0,
 		Working: seen.Working, Processes: seen.Processes, Paused: seen.Paused,

@@ -31,13 +31,15 @@ import (
 
 	"github.com/spinne/spinne/crawler/backend"
 	"github.com/spinne/spinne/crawler/internal/engine"
+	settings "github.com/spinne/spinne/crawler/internal/source"
 	"github.com/spinne/spinne/extract"
 )
 
 // A Crawler crawls one source. Its methods may be called concurrently. Between
 // calls it holds no connection and runs no goroutine, so it needs no closing.
 type Crawler struct {
-	source   engine.Source
+	source   settings.Settings
+	engine   engine.Engine
 	cfg      config
 	fetchers fetcherChain
 }
@@ -46,7 +48,7 @@ type Crawler struct {
 // state apart from those of other sources. New makes no request, and reports
 // every mistake in the options at once.
 func New(source string, options ...Option) (*Crawler, error) {
-	c := &Crawler{source: engine.Source{Name: source}, cfg: config{
+	c := &Crawler{source: settings.Settings{Name: source}, cfg: config{
 		mode:      ModeLinks,
 		storage:   NewMemoryStorage(),
 		extractor: extract.Default(),
@@ -128,6 +130,6 @@ func (c *Crawler) perform(ctx context.Context, kind Kind, options []RunOption) (
 			option(&o)
 		}
 	}
-	report, err := c.source.Perform(ctx, backend.Kind(kind), o.Options)
+	report, err := c.engine.Perform(ctx, backend.Kind(kind), o.Options)
 	return reportOf(report), err
 }

@@ -81,10 +81,10 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	for _, r := range cfg.access.Rules {
 		hashed(h, "rule", string(r.Action), string(r.Principal), r.Field, r.Pattern)
 	}
-	hashed(h, "default", c.source.Policy.Default.Key())
-	hashed(h, "explicit", c.source.Policy.Explicit)
-	hashed(h, "denyFirst", c.source.Policy.DenyFirst)
-	hashed(h, "passOn", c.source.Policy.PassOn)
+	hashed(h, "default", c.source.Access.Default.Key())
+	hashed(h, "explicit", c.source.Access.Explicit)
+	hashed(h, "denyFirst", c.source.Access.DenyFirst)
+	hashed(h, "passOn", c.source.Access.PassOn)
 	hashed(h, "func", cfg.access.Func != nil)
 	f.Access = h.take()
 

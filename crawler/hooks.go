@@ -15,6 +15,7 @@ import (
 // functions.
 func (c *Crawler) connect() {
 	s, cfg := &c.source, &c.cfg
+	c.engine.Source = s
 	s.Log, s.Storage, s.Indexer = cfg.logger.With("source", s.Name), cfg.storage, cfg.indexer
 	s.Complete, s.FollowsLinks = cfg.mode.complete(), cfg.mode.followsLinks()
 	s.Folder, s.NoDiscovery, s.TypeFromField = cfg.sitemapRules.Folder, cfg.sitemapRules.NoDiscovery, cfg.sitemapRules.TypeFromExtension

@@ -27,7 +27,7 @@ func (c *Crawler) Preview(ctx context.Context, url string) (*Preview, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is %w", page.Shown(page.BadLink(url)), err)
 	}
-	p, doc, err := c.source.Preview(ctx, normal)
+	p, doc, err := c.engine.Preview(ctx, normal)
 	if err != nil {
 		return nil, fmt.Errorf("previewing %s: %w", normal, err)
 	}
@@ -55,7 +55,7 @@ func (c *Crawler) Download(ctx context.Context, url string) (*Download, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := c.source.Download(ctx, clean)
+	f, err := c.engine.Download(ctx, clean)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", clean, err)
 	}

@@ -16,14 +16,14 @@ import (
 // The source's sitemaps are read first, so that no new text goes out under an old
 // ACL: push many URLs in one call.
 func (c *Crawler) Refresh(ctx context.Context, urls ...string) ([]Outcome, error) {
-	return pushed(c.source.Refresh(ctx, urls...))
+	return pushed(c.engine.Refresh(ctx, urls...))
 }
 
 // Remove deletes the documents of pages now, without a request, and returns the
 // outcome of each URL. A page that is still there comes back with the next run
 // that reaches it: exclude it from the scope to keep it out.
 func (c *Crawler) Remove(ctx context.Context, urls ...string) ([]Outcome, error) {
-	return pushed(c.source.Remove(ctx, urls...))
+	return pushed(c.engine.Remove(ctx, urls...))
 }
 
 func pushed(pages []*page.Page, err error) ([]Outcome, error) {

@@ -91,7 +91,7 @@ func reportOf(r *ledger.Report) *Report {
 		reasons[Reason(reason)] = n
 	}
 	return &Report{
-		Source: r.Source, Kind: Kind(r.Kind), Number: r.Number, Status: Status(r.Status), Full: r.Full, Resumed: r.Resumed, DryRun: r.DryRun,
+		Source: r.Source, Kind: Kind(r.Kind), Number: r.Number, Status: Status(r.Status), Full: r.WhyFull(), Resumed: r.Resumed, DryRun: r.DryRun,
 		Started: r.Started, Duration: r.Duration, Problems: r.Problems, Warnings: r.Warnings,
 		Counts: Counts{
 			Added: r.Added, Updated: r.Updated, Unchanged: r.Unchanged, Deleted: r.Deleted,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -12,233 +11,239 @@ import (
 
 	"github.com/spinne/spinne/auth"
 	"github.com/spinne/spinne/crawler/backend"
+	"github.com/spinne/spinne/crawler/internal/coordinator"
 	"github.com/spinne/spinne/crawler/internal/ledger"
 )
 
-// share takes part in a run that other processes may work on too. ctx is the
-// caller's, and work also ends when a login is refused.
-func (m *member) share(ctx, work context.Context) (*ledger.Report, error) {
-	for m.id.Number = m.Resumes; ; {
-		if m.id.Number != 0 {
-			if report, err := m.outcome(work, m.id.Number-1); report != nil {
+// A clusterRun is one process's part in a run that others may work on too. All
+// members visit pages, and whichever leads does the runner's other steps.
+type clusterRun struct {
+	runner *runner
+	parts  *parts
+	member *coordinator.Member
+}
+
+func newClusterRun(r *runner, lease time.Duration) clusterRun {
+	p := r.parts
+	member := coordinator.NewMember(coordinator.Cluster{
+		Kind: r.kind, Lease: lease, MaxPages: p.source.MaxPages, Ledger: p.ledger, Frontier: p.frontier, Progress: p.progress,
+		HasProbes: func() bool { return !p.probeCache.Empty() },
+	})
+	r.coordinator = member
+	return clusterRun{r, p, member}
+}
+
+// share takes part in the run until it has ended. ctx is the caller's, and work also
+// ends when a login is refused.
+func (c clusterRun) share(ctx, work context.Context) (*ledger.Report, error) {
+	o, s := c.runner.options, c.parts.source
+	want := ledger.Membership{Terms: s.Terms, Settings: s.Fingerprint, Full: o.Full, AllowMassDelete: o.AllowMassDelete}
+	own := ownRun{kind: c.runner.kind, number: o.Resumes, resumes: true}
+	for {
+		if own.number != 0 {
+			if report, err := c.endedElsewhere(work, own, own.number); report != nil {
 				return report, err
 			}
 		}
-		found, err := m.join(work)
+		found, err := c.member.Join(work, want)
 		if err != nil {
-			return m.giveUp(ctx, err)
+			return c.giveUp(ctx, err)
 		}
-		before := found.LastRun
-		if state, ok := found.Runs[m.id.Kind]; ok {
-			before = state.Report.Number - 1
+		joined := found.LastRun + 1
+		if state, ok := found.Runs[own.kind]; ok {
+			joined = state.Report.Number
 		}
-		if err = m.serve(work); err != nil && ctx.Err() == nil && work.Err() != nil {
-			err = context.Cause(work)
-		}
-		if !errors.Is(err, errDeposed) {
-			if report, err := m.leave(ctx, err); !errors.Is(err, errDeposed) {
+		err = abortCause(ctx, work, c.serve(work))
+		if !errors.Is(err, coordinator.ErrEvicted) {
+			if report, err := c.leave(ctx, err); !errors.Is(err, coordinator.ErrEvicted) {
 				return report, err
 			}
 		}
-		m.leading.Store(false)
-		m.queued.Clear()
-		m.Resumes = 0
-		if report, err := m.outcome(work, before); report != nil {
+		c.member.StopLeading()
+		own.number, own.resumes = cmp.Or(c.parts.policy.Run.Number, own.number), false
+		if report, err := c.endedElsewhere(work, own, max(joined, own.number)); report != nil {
 			return report, err
 		}
 	}
 }
 
 // giveUp ends this process's part, and saves nothing.
-func (m *member) giveUp(ctx context.Context, err error) (*ledger.Report, error) {
-	report := m.snapshot().Report
+func (c clusterRun) giveUp(ctx context.Context, err error) (*ledger.Report, error) {
+	report := c.parts.progress.Snapshot().Report
 	return &report, fail(ctx, &report, err)
 }
 
 // serve does whatever the run needs next, until this process has swept.
-func (m *member) serve(ctx context.Context) (err error) {
+func (c clusterRun) serve(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var heart sync.WaitGroup
-	heart.Go(func() { cancel(m.beat(ctx)) })
+	heart.Go(func() { cancel(c.member.Heartbeat(ctx)) })
 	defer heart.Wait()
 	defer cancel(nil)
 	for swept := false; !swept && err == nil; {
-		swept, err = m.step(ctx)
+		swept, err = c.step(ctx)
 	}
-	if err != nil && ctx.Err() != nil && errors.Is(context.Cause(ctx), errDeposed) {
-		return errDeposed
+	if err != nil && errors.Is(context.Cause(ctx), coordinator.ErrEvicted) {
+		return coordinator.ErrEvicted
 	}
 	return err
 }
 
-func (m *member) step(ctx context.Context) (swept bool, err error) {
-	s, _, err := m.ledger.State(ctx)
+func (c clusterRun) step(ctx context.Context) (swept bool, err error) {
+	kind := c.runner.kind
+	s, _, err := c.parts.ledger.State(ctx)
 	if err != nil {
 		return false, err
 	}
-	c := s.Membership(m.id.Kind)
-	if c != nil && c.Leader != "" && c.Leader != m.name {
+	membership := s.Membership(kind)
+	if c.member.Follows(membership) {
 		select {
-		case <-time.After(lookEvery):
+		case <-time.After(coordinator.PollEvery):
 		case <-ctx.Done():
 		}
 		return false, ctx.Err()
 	}
-	if c != nil && c.Begun && s.Runs[m.id.Kind].Phase == ledger.PhasePages {
-		if err := m.visit(ctx); err != nil {
+	if membership != nil && membership.Begun && s.Runs[kind].Phase == ledger.PhasePages {
+		if err := c.visit(ctx); err != nil {
 			return false, err
 		}
 	}
-	s, err = m.exchange(ctx, func(_ *ledger.State, c *ledger.Membership) { c.Leader = cmp.Or(c.Leader, m.name) })
-	if err != nil || s.Memberships[m.id.Kind].Leader != m.name {
+	s, leads, err := c.member.TryToLead(ctx)
+	if !leads {
 		return false, err
 	}
-	m.leading.Store(true)
-	if swept, err = m.lead(ctx, s); swept || err != nil {
+	swept, err = c.lead(ctx, s)
+	if swept || err != nil {
 		return swept, err
 	}
-	m.leading.Store(false)
-	if !m.early.empty() && !s.Memberships[m.id.Kind].Begun {
-		if err := m.visit(ctx); err != nil { // during which beat steps down
+	c.member.StopLeading()
+	if !c.parts.probeCache.Empty() && !s.Memberships[kind].Begun {
+		if err := c.visit(ctx); err != nil { // during which the heartbeat steps down
 			return false, err
 		}
 	}
-	_, err = m.exchange(ctx, m.stepDown)
-	return false, err
-}
-
-// takeUp makes the stored run this process's own.
-func (m *member) takeUp(ctx context.Context, s ledger.State) {
-	state := s.Runs[m.id.Kind]
-	m.locked(func() {
-		m.state, m.began = state, time.Now()
-		m.visitor.Requests.Store(0)
-	})
-	m.id.Number, m.ledger.Run = state.Report.Number, state.Report.Number
-	m.adopt(ctx, s)
+	return false, c.member.StepDown(ctx)
 }
 
 // visit works on pages until none is left in the whole cluster.
-func (m *member) visit(ctx context.Context) error {
+func (c clusterRun) visit(ctx context.Context) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	s, err := m.exchange(ctx, nil)
-	if err != nil || s.Runs[m.id.Kind].Phase != ledger.PhasePages {
+	s, err := c.member.Sync(ctx)
+	state := s.Runs[c.runner.kind]
+	if err != nil || state.Phase != ledger.PhasePages {
 		return err
 	}
-	m.talk.Lock()
-	m.takeUp(ctx, s)
-	m.visiting, m.abort, m.sent = ctx, abort, m.snapshot().Report.Counts
-	m.talk.Unlock()
-
-	if err = m.drain(ctx); err != nil {
+	c.parts.loadRun(ctx, s, state)
+	c.member.BeginVisits(ctx, abort)
+	err = c.runner.drain(ctx)
+	if err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
-	saving, cancel := linger(ctx)
+	saving, cancel := withGrace(ctx)
 	defer cancel()
-	m.talk.Lock()
-	defer m.talk.Unlock()
-	_, tellErr := m.tell(saving, nil)
-	m.visiting = nil
-	return cmp.Or(err, tellErr)
+	return cmp.Or(err, c.member.EndVisits(saving))
 }
 
 // lead does the leader's part, as far as it can be done now.
-func (m *member) lead(ctx context.Context, s ledger.State) (swept bool, err error) {
-	c := s.Memberships[m.id.Kind]
-	m.AllowMassDelete = c.AllowMassDelete
-	if !c.Begun {
-		if err := m.begin(ctx); err != nil {
+func (c clusterRun) lead(ctx context.Context, s ledger.State) (swept bool, err error) {
+	r, p := c.runner, c.parts
+	membership := s.Memberships[r.kind]
+	p.allowMassDelete = membership.AllowMassDelete
+	if !membership.Begun {
+		if err := r.begin(ctx); err != nil {
 			return false, err
 		}
-		return false, m.prepare(ctx)
+		return false, r.prepare(ctx)
 	}
-	m.takeUp(ctx, s)
-	if m.state.Phase == ledger.PhasePages {
-		claim, err := m.frontier.Claim(ctx, backend.ClaimRequest{Run: m.id, TTL: m.lease})
+	p.loadRun(ctx, s, s.Runs[r.kind])
+	if p.progress.Phase() == ledger.PhasePages {
+		claim, err := p.frontier.Claim(ctx, backend.ClaimRequest{Run: p.policy.Run, TTL: c.member.Terms().Lease})
 		if err != nil || !claim.Drained {
 			return false, err
 		}
-		if err := m.close(ctx); err != nil || m.state.Phase == ledger.PhasePages {
+		if err := r.settle(ctx); err != nil || p.progress.Phase() == ledger.PhasePages {
 			return false, err
 		}
 	}
-	if c.Several && m.id.Kind == backend.KindCrawl {
-		if agrees, err := m.indexAgrees(ctx); err != nil {
+	if membership.Several {
+		agrees, err := r.mode.indexAgrees(ctx)
+		if err != nil {
 			return false, err
-		} else if !agrees {
-			m.problem("the index lacks documents that the run has written: all processes of a cluster must write to the same index")
+		}
+		if !agrees {
+			p.progress.Problem(ledger.IndexDiffers, "the index lacks documents that the run has written: all processes of a cluster must write to the same index")
 		}
 	}
-	return true, m.sweepUp(ctx)
+	return true, r.sweep(ctx)
 }
 
 // leave ends this process's part. The run goes on if it is not done, others are
 // at work, and err does not concern them all.
-func (m *member) leave(ctx context.Context, err error) (*ledger.Report, error) {
+func (c clusterRun) leave(ctx context.Context, err error) (*ledger.Report, error) {
 	if err == nil {
-		return m.conclude(ctx, nil)
+		return c.runner.conclude(ctx, nil)
 	}
-	saving, cancel := linger(ctx)
+	saving, cancel := withGrace(ctx)
 	defer cancel()
-	leading, cause := m.leading.Load(), cmp.Or(context.Cause(ctx), err)
-	all := errors.Is(cause, ErrPause) || errors.Is(cause, ErrStop) || errors.Is(cause, auth.ErrLoginFailed) ||
-		leading && errors.Is(cause, ErrUnreachable)
-	if leading && m.id.Number != 0 && m.state.Phase != ledger.PhasePages {
-		_ = m.checkpoint(saving, func(*ledger.State) {}) // for its counts; the next call fails too
+	p, leading, cause := c.parts, c.member.Leading(), cmp.Or(context.Cause(ctx), err)
+	halted := errors.Is(cause, ErrPause) || errors.Is(cause, ErrStop)
+	endsAll := halted || errors.Is(cause, auth.ErrLoginFailed) || (leading && errors.Is(cause, ErrUnreachable))
+	if leading && p.policy.Run.Number != 0 && p.progress.Phase() != ledger.PhasePages {
+		_ = p.progress.Checkpoint(saving, nil) // for its counts; the next call fails too
 	}
-	last := false
-	s, tellErr := m.exchange(saving, func(s *ledger.State, c *ledger.Membership) {
-		_, begun := s.Runs[m.id.Kind]
-		if last = begun && (all || len(c.Members) == 1); last {
-			c.Leader = m.name // which stops any other
-		} else if delete(c.Members, m.name); len(c.Members) == 0 {
-			delete(s.Memberships, m.id.Kind)
-		}
-	})
-	if _, begun := s.Runs[m.id.Kind]; tellErr == nil && begun {
-		m.takeUp(saving, s)
+	s, last, leaveErr := c.member.Leave(saving, endsAll)
+	if state, begun := s.Runs[c.runner.kind]; begun && leaveErr == nil {
+		p.loadRun(saving, s, state)
 	}
-	if tellErr != nil || !last {
-		return m.giveUp(ctx, err)
+	if !last {
+		return c.giveUp(ctx, err)
 	}
-	m.leading.Store(true)
-	return m.conclude(ctx, err)
+	return c.runner.conclude(ctx, err)
 }
 
-// outcome returns what others have made of this process's run, whose number is
-// above before. The report is nil if the run is still to be worked on.
-func (m *member) outcome(ctx context.Context, before int64) (*ledger.Report, error) {
-	s, _, err := m.ledger.State(ctx)
+// An ownRun is the run that a process has worked on, or was asked to resume.
+type ownRun struct {
+	kind    backend.Kind
+	number  int64
+	resumes bool
+}
+
+// endedElsewhere returns what others have made of the first run from the given number
+// on. The report is nil if the run is still to be worked on.
+func (c clusterRun) endedElsewhere(ctx context.Context, own ownRun, from int64) (*ledger.Report, error) {
+	s, _, err := c.parts.ledger.State(ctx)
 	if err != nil {
-		return m.giveUp(ctx, err)
+		return c.giveUp(ctx, err)
 	}
-	state, unfinished := s.Runs[m.id.Kind]
-	if unfinished && (m.Resumes == state.Report.Number || s.Membership(m.id.Kind) != nil && m.id.Number == state.Report.Number) {
+	state, unfinished := s.Runs[own.kind]
+	if unfinished && state.Report.Number == own.number && (own.resumes || s.Membership(own.kind) != nil) {
 		return nil, nil
 	}
-	reports, err := m.ledger.Reports(ctx)
+	reports, err := c.parts.ledger.Reports(ctx)
 	if err != nil {
-		return m.giveUp(ctx, err)
+		return c.giveUp(ctx, err)
 	}
-	slices.Reverse(reports)
-	at := slices.IndexFunc(reports, func(r *ledger.Report) bool {
-		return r.Kind == m.id.Kind && r.Number > before && r.Number >= m.id.Number
-	})
-	if at < 0 {
-		return nil, nil
+	for _, report := range slices.Backward(reports) {
+		if report.Kind == own.kind && report.Number >= from {
+			return endOf(report, &s)
+		}
 	}
-	report := reports[at]
+	return nil, nil
+}
+
+// endOf returns a stored report with the error that its run ended in, or nil if the
+// run is to go on.
+func endOf(report *ledger.Report, s *ledger.State) (*ledger.Report, error) {
+	state, unfinished := s.Runs[report.Kind]
 	halted := unfinished && state.Report.Number == report.Number
 	switch {
-	case halted && s.Membership(m.id.Kind) != nil:
+	case halted && s.Membership(report.Kind) != nil:
 		return nil, nil
 	case halted && state.Paused:
 		return report, ErrPause
-	case report.Status == ledger.Failed && s.Times.LoginFailed:
-		return report, elsewhere(report, auth.ErrLoginFailed)
 	case report.Status == ledger.Failed:
-		return report, elsewhere(report, ErrUnreachable)
+		return report, remoteError{report}
 	case halted:
 		return nil, nil
 	case report.Status == ledger.Interrupted:
@@ -247,12 +252,18 @@ func (m *member) outcome(ctx context.Context, before int64) (*ledger.Report, err
 	return report, nil
 }
 
-// elsewhere returns the error with which another process has ended a run. It is
-// a kind, if it reads like one.
-func elsewhere(report *ledger.Report, kind error) error {
-	problems := strings.Join(report.Problems, "; ")
-	if before, after, ok := strings.Cut(problems, kind.Error()); ok {
-		return fmt.Errorf("in another process: %s%w%s", before, kind, after)
+// A remoteError is the one with which another process has ended a run.
+type remoteError struct{ report *ledger.Report }
+
+func (e remoteError) Error() string {
+	return "in another process: " + strings.Join(e.report.Problems, "; ")
+}
+
+func (e remoteError) Unwrap() error {
+	for _, f := range failures {
+		if e.report.Has(f.cause) {
+			return f.err
+		}
 	}
-	return fmt.Errorf("in another process: %s", problems)
+	return nil
 }

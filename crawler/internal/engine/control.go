@@ -11,29 +11,27 @@ import (
 )
 
 // Halt pauses or stops the unfinished run of a kind, if there is one.
-func (c *Source) Halt(ctx context.Context, kind backend.Kind, cause error) (err error) {
-	lock, err := c.Storage.Lock(ctx, c.Name, kind)
+func (e *Engine) Halt(ctx context.Context, kind backend.Kind, cause error) (err error) {
+	storage, l := e.Source.Storage, e.Source.Reader()
+	lock, err := storage.Lock(ctx, e.Source.Name, kind)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	r := &run{Source: c, frontier: c.Storage, ledger: c.Reader()}
-	var report ledger.Report
-	known, err := r.ledger.TryState(ctx, func(s *ledger.State) error {
+	known, err := l.TryState(ctx, func(s *ledger.State) error {
 		state, ok := s.Runs[kind]
 		if !ok {
 			return errNoRun
 		}
-		report = state.Report
-		if report.Status = ledger.Interrupted; errors.Is(cause, ErrStop) {
-			report.Problems = appendMessage(report.Problems, cause.Error())
+		report := state.Report
+		report.Status = ledger.Interrupted
+		if errors.Is(cause, ErrStop) {
+			report.AddProblem(ledger.Stopped, cause.Error())
 		}
-		if err := r.ledger.SaveReport(ctx, &report); err != nil {
+		if err := l.SaveReport(ctx, &report); err != nil {
 			return err
 		}
-		refused := s.Times.LoginFailed
-		concludeIn(s, kind, &report, cause)
-		s.Times.LoginFailed = refused
+		recordEnd(s, &report, cause)
 		return nil
 	})
 	if errors.Is(err, errNoRun) {
@@ -41,7 +39,7 @@ func (c *Source) Halt(ctx context.Context, kind backend.Kind, cause error) (err 
 	} else if err != nil {
 		return err
 	}
-	return r.tidy(ctx, known)
+	return l.DiscardEnded(ctx, storage, known)
 }
 
 var errNoRun = errors.New("there is no unfinished run")
@@ -55,23 +53,25 @@ type Progress struct {
 }
 
 // Progress returns how far the run of a kind has come; ok is false if there is none.
-func (c *Source) Progress(ctx context.Context, kind backend.Kind) (p Progress, ok bool, err error) {
-	frontier := backend.Frontier(c.Storage)
+func (e *Engine) Progress(ctx context.Context, kind backend.Kind) (p Progress, ok bool, err error) {
+	frontier := backend.Frontier(e.Source.Storage)
 	var state ledger.RunState
-	r := c.slot(kind).Load()
-	if p.Working = r != nil; p.Working && r.member == nil {
-		frontier, state = r.frontier, r.snapshot()
+	r := e.active(kind).Load()
+	p.Working = r != nil
+	if p.Working && r.coordinator.Exclusive() {
+		frontier, state = r.parts.frontier, r.parts.progress.Snapshot()
 	} else {
-		known, _, err := c.Reader().State(ctx)
-		if state, ok = known.Runs[kind]; !ok {
+		known, _, err := e.Source.Reader().State(ctx)
+		state, ok = known.Runs[kind]
+		if !ok {
 			return Progress{}, false, err
 		}
-		if crew := known.Membership(kind); crew != nil {
-			p.Processes = len(crew.Members)
+		if membership := known.Membership(kind); membership != nil {
+			p.Processes = len(membership.Members)
 		}
 	}
 	p.Report, p.Paused = state.Report, state.Paused
-	p.Tasks, err = frontier.Stats(ctx, backend.RunID{Source: c.Name, Kind: kind, Number: state.Report.Number})
+	p.Tasks, err = frontier.Stats(ctx, state.Report.ID())
 	return p, true, err
 }
 

@@ -98,6 +98,13 @@ type Edit struct {
 	Refused  error
 }
 
+// FailRefused makes the page failing whose write the index has refused.
+func (e *Edit) FailRefused(rules *page.Rules, now time.Time) {
+	detail := page.Line("the index refused it: "+e.Refused.Error(), 500)
+	e.After.Outcome = page.Outcome{Reason: page.IndexFailed, Detail: detail, Status: e.After.Outcome.Status}
+	rules.CountFailure(&e.After, e.Before, now)
+}
+
 // save stores the pages that as gives for the edits that have had no conflict.
 func (l *Ledger) save(ctx context.Context, edits []*Edit, as func(*Edit) *page.Page) error {
 	var room []byte

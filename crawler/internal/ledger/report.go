@@ -15,14 +15,20 @@ type Report struct {
 	Kind     backend.Kind  `json:"kind"`
 	Number   int64         `json:"number"`
 	Status   Status        `json:"status"`
-	Full     []string      `json:"full,omitempty"`
+	Full     []FullReason  `json:"full,omitempty"`
 	Resumed  bool          `json:"resumed,omitempty"`
 	DryRun   bool          `json:"dryRun,omitempty"`
 	Started  time.Time     `json:"started"`
 	Duration time.Duration `json:"duration"`
 	Counts
 	Problems []string `json:"problems,omitempty"`
+	Causes   []Cause  `json:"causes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// ID names the report's run.
+func (r *Report) ID() backend.RunID {
+	return backend.RunID{Source: r.Source, Kind: r.Kind, Number: r.Number}
 }
 
 // A Status says how a run ended.
@@ -116,7 +122,8 @@ func (t *Times) Note(report *Report) {
 		t.Purge = span
 		return
 	}
-	if t.Crawl = span; len(report.Full) > 0 {
+	t.Crawl = span
+	if len(report.Full) > 0 {
 		t.Full = span
 	}
 	if report.Status == Complete {
@@ -151,6 +158,7 @@ func (l *Ledger) Reports(ctx context.Context) ([]*Report, error) {
 		if err := decode(record.Payload, reports[i]); err != nil {
 			return nil, fmt.Errorf("run %d of source %q: %w", record.Number, l.Source, err)
 		}
+		reports[i].inferCauses()
 	}
 	return reports, nil
 }

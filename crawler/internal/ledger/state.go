@@ -22,7 +22,7 @@ type State struct {
 	// ExtractionEpoch is the epoch in which the extraction last changed.
 	ExtractionEpoch int64 `json:"extractionEpoch,omitempty"`
 	// FullBecause lists why the next run is full, until one comes to its end.
-	FullBecause []string `json:"fullBecause,omitempty"`
+	FullBecause []FullReason `json:"fullBecause,omitempty"`
 	// Reconcile says that the records are yet to be matched with the index.
 	Reconcile bool `json:"reconcile,omitempty"`
 
@@ -88,8 +88,8 @@ type RunState struct {
 	// those on the way to a maintenance page, and the origins that it stands for.
 	Starts    map[string]bool `json:"starts,omitempty"`
 	Suspended map[string]bool `json:"suspended,omitempty"`
-	// Late has the origins of the start URLs that are yet to be tried.
-	Late map[string]bool `json:"late,omitempty"`
+	// Deferred has the origins of the start URLs that are yet to be tried.
+	Deferred map[string]bool `json:"late,omitempty"`
 	// Reopened says that the sitemaps were read again after pages had been visited.
 	Reopened bool `json:"reopened,omitempty"`
 }
@@ -109,7 +109,12 @@ func (l *Ledger) State(ctx context.Context) (s State, revision int64, err error)
 	if s.Runs == nil {
 		s.Runs = map[backend.Kind]RunState{}
 	}
-	if s.Now = stored.Now; s.Now.IsZero() {
+	for kind, run := range s.Runs {
+		run.Report.inferCauses()
+		s.Runs[kind] = run
+	}
+	s.Now = stored.Now
+	if s.Now.IsZero() {
 		s.Now = time.Now()
 	}
 	return s, stored.Revision, nil
@@ -151,7 +156,7 @@ func (l *Ledger) TryState(ctx context.Context, change func(*State) error) (State
 // End takes the unfinished run of a kind out of the state.
 func (s *State) End(kind backend.Kind) {
 	if run, ok := s.Runs[kind]; ok {
-		s.Ended = append(s.Ended, backend.RunID{Source: run.Report.Source, Kind: kind, Number: run.Report.Number})
+		s.Ended = append(s.Ended, run.Report.ID())
 		delete(s.Runs, kind)
 	}
 }
@@ -165,45 +170,18 @@ func (s *State) ExtractionEpochFor(f Fingerprint) int64 {
 	return s.ExtractionEpoch
 }
 
-// NeedFull adds reasons for which the next run is full.
-func (s *State) NeedFull(reasons ...string) {
-	for _, reason := range reasons {
-		if !slices.Contains(s.FullBecause, reason) {
-			s.FullBecause = append(s.FullBecause, reason)
+// DiscardEnded discards the frontiers of the runs that s says have ended.
+func (l *Ledger) DiscardEnded(ctx context.Context, frontier backend.Frontier, s State) error {
+	if len(s.Ended) == 0 {
+		return nil
+	}
+	for _, id := range s.Ended {
+		if err := frontier.Discard(ctx, id); err != nil {
+			return err
 		}
 	}
-}
-
-// A Fingerprint has a hash for each group of settings whose change takes a full run.
-type Fingerprint struct {
-	Scope      string `json:"scope"`
-	Extraction string `json:"extraction"`
-	Access     string `json:"access"`
-	Account    string `json:"account"`
-	Revision   string `json:"revision"`
-	Mappings   string `json:"mappings,omitempty"`
-}
-
-// AccessChanged is one of the reasons for a full run.
-const AccessChanged = "the ACL settings changed"
-
-// Changes lists why the step from the settings old takes a full run.
-func (f Fingerprint) Changes(old Fingerprint) []string {
-	if old == (Fingerprint{}) {
-		return []string{"there has been no full run yet"}
-	}
-	var reasons []string
-	for _, part := range []struct{ old, now, reason string }{
-		{old.Scope, f.Scope, "the scope changed"},
-		{old.Extraction, f.Extraction, "the extraction changed, by its settings or by an upgrade"},
-		{old.Access, f.Access, AccessChanged},
-		{old.Account, f.Account, "the account changed"},
-		{old.Mappings, f.Mappings, "the URL mappings changed"},
-		{old.Revision, f.Revision, "the application's revision changed"},
-	} {
-		if part.old != part.now {
-			reasons = append(reasons, part.reason)
-		}
-	}
-	return reasons
+	_, err := l.UpdateState(ctx, func(now *State) {
+		now.Ended = slices.DeleteFunc(now.Ended, func(id backend.RunID) bool { return slices.Contains(s.Ended, id) })
+	})
+	return err
 }

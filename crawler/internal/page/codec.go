@@ -32,11 +32,17 @@ func (p *Page) code(c *coder) {
 	}
 }
 
+// firstDeferredDetail is all that the first release marked a deferred page with.
+const firstDeferredDetail = "its host is slow to answer, and is tried when the others are done"
+
 func (o *Outcome) code(c *coder) {
 	text(c, &o.Reason)
 	text(c, &o.Detail)
 	number(c, &o.Status, &o.Event)
-	c.flags(&o.Unreached)
+	c.flags(&o.Unreached, &o.Deferred)
+	if c.reading && o.Unreached && o.Detail == firstDeferredDetail {
+		o.Deferred = true
+	}
 }
 
 func (r *LastContent) code(c *coder) {

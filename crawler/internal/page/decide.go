@@ -76,6 +76,14 @@ type Visit struct {
 	FollowOnly Outcome
 }
 
+// NewVisit returns the visit of a page on which the scope has the given verdict.
+func NewVisit(now time.Time, verdict Outcome) Visit {
+	if verdict.Reason == FollowOnly {
+		return Visit{Now: now, FollowOnly: verdict}
+	}
+	return Visit{Now: now}
+}
+
 // Stale reports whether the page must be read anew even if it has not changed.
 func (r *Rules) Stale(p *Page, followOnly bool) bool {
 	read := p.Last.Outcome.Reason

@@ -44,10 +44,11 @@ func (p *Page) IsUnreadFailure(run int64) bool {
 func (s Sweep) Fate(p *Page, unwanted bool) Fate {
 	reason := p.Outcome.Reason
 	if p.Reached(s.Run) {
-		if reason.Ends() || reason.Failing() && s.GivesUp(p) {
+		if reason.Ends() || (reason.Failing() && s.GivesUp(p)) {
 			return Delete
 		}
-		if unwanted = reason.Unwanted(); !unwanted {
+		unwanted = reason.Unwanted()
+		if !unwanted {
 			return Keep
 		}
 	}
@@ -60,6 +61,11 @@ func (s Sweep) Fate(p *Page, unwanted bool) Fate {
 		return Spare
 	}
 	return Delete
+}
+
+// Purges reports whether a purge deletes the document of a page with that reason.
+func (s Sweep) Purges(reason Reason) bool {
+	return reason.Ends() || (reason.Unwanted() && s.RemoveUnwanted)
 }
 
 // Forgets drops what earlier runs knew of a page that has no document and to which
@@ -87,5 +93,5 @@ type Guard struct {
 
 // Holds reports whether deleting so many of a source's documents needs a go-ahead.
 func (g Guard) Holds(deletions, documents int) bool {
-	return deletions > g.Count && deletions*100 > documents*g.Percent
+	return g.Percent < 100 && deletions > g.Count && deletions*100 > documents*g.Percent
 }

@@ -151,13 +151,20 @@ func (p *Page) URL() string {
 
 // Spell sets the URL to request.
 func (p *Page) Spell(url string) {
-	if p.Spelling = url; url == p.Key {
+	p.Spelling = url
+	if url == p.Key {
 		p.Spelling = ""
 	}
 }
 
 // Reached reports whether a run came to the page by a path that it follows.
 func (p *Page) Reached(run int64) bool { return p.Run == run && !p.Outcome.Unreached }
+
+// KeepCrawl restores what only a crawl may change, after a purge or a push has
+// decided on the page.
+func (p *Page) KeepCrawl(before *Page) {
+	p.Run, p.Redo, p.Redone = before.Run, before.Redo, before.Redone
+}
 
 // Inert reports whether the record says no more than why the URL is not wanted.
 func (p *Page) Inert() bool {

@@ -82,7 +82,12 @@ type Outcome struct {
 	// Unreached says that the URL was met, but not by a path that the crawl
 	// follows. A better path may still turn up.
 	Unreached bool
+	// Deferred says that the run comes back to the URL when all else is done.
+	Deferred bool
 }
+
+// DeferredOutcome is that of a page on a slow host, until settling queues it again.
+var DeferredOutcome = Outcome{Reason: Timeout, Detail: "its host is slow to answer, and is tried when the others are done", Unreached: true, Deferred: true}
 
 // Code returns the HTTP status, or Heritrix's number for the same event.
 func (o Outcome) Code() int {

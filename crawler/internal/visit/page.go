@@ -45,8 +45,11 @@ type Result struct {
 	Bytes int64
 }
 
-// Free returns a result's memory to the limit.
+// Free returns a result's memory to the limit. r may be nil.
 func (v *Visitor) Free(r *Result) {
+	if r == nil {
+		return
+	}
 	v.memory.Release(r.Bytes)
 	r.Bytes = 0
 }
@@ -110,6 +113,27 @@ func (v *Visitor) FetchWithRetries(ctx context.Context, req FetchRequest) (r *Re
 		return &r.FetchResult
 	})
 	return r
+}
+
+// FollowRedirectCycle follows the redirect in first, through URLs that may lets pass,
+// to see whether it comes back, as one does that goes to fetch a cookie. If so it
+// returns the page's second answer, and otherwise first.
+func (v *Visitor) FollowRedirectCycle(ctx context.Context, req FetchRequest, first *Result, may func(url string) bool) *Result {
+	next := first.Content.Redirect
+	for range v.MaxRedirects {
+		if next == "" || !may(next) {
+			break
+		}
+		if v.URLs.Key(next) == v.URLs.Key(req.URL) {
+			v.Free(first)
+			req.Turn = nil
+			return v.Page(ctx, req)
+		}
+		hop := v.FetchWithRetries(ctx, FetchRequest{URL: next})
+		v.Free(hop)
+		next = hop.Content.Redirect
+	}
+	return first
 }
 
 func concluded(o page.Outcome) *Result { return &Result{FetchResult: page.FetchResult{Outcome: o}} }

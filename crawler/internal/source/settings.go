@@ -1,15 +1,11 @@
-// Package engine takes a source through its runs: it opens one (open.go), hands its
-// tasks to workers (queues.go, dispatch.go, job.go), commits what they found (commit.go), and
-// then settles and sweeps. In a cluster, member.go and cluster.go say which process
-// does which of these.
-package engine
+// Package source has a crawler's checked settings, and the policy that a run
+// derives from them: which URLs it wants, and how it asks for them.
+package source
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/spinne/spinne/acl"
@@ -24,8 +20,8 @@ import (
 	"github.com/spinne/spinne/index/field"
 )
 
-// A Source is a crawler's checked settings. They do not change once it is in use.
-type Source struct {
+// Settings are a crawler's checked options. They do not change once it is in use.
+type Settings struct {
 	Name    string
 	Log     *slog.Logger
 	Storage backend.Storage
@@ -45,7 +41,7 @@ type Source struct {
 
 	// Protected says that the source has a login.
 	Protected bool
-	Policy    access.Policy
+	Access    access.Policy
 	// DecideACL is the application's function, if it has one.
 	DecideACL func(ctx context.Context, url string, fields field.List, proposed acl.ACL) (acl.ACL, error)
 	Visits    visit.Settings
@@ -69,50 +65,36 @@ type Source struct {
 	// Both may be nil.
 	Hook    func(context.Context, *index.Document) page.Outcome
 	Observe func(p *page.Page, run int64)
-
-	crawling, purging atomic.Pointer[run]
-	// Shared is set once a run has found the storage to be a cluster's.
-	Shared atomic.Bool
 }
-
-// Options change one run.
-type Options struct {
-	Full, Dry, AllowMassDelete bool
-	// Resumes, in a cluster, is the number of the only run that is wanted.
-	Resumes int64
-}
-
-// The errors that package crawler explains.
-var (
-	ErrStop        = errors.New("the run was stopped")
-	ErrPause       = errors.New("the run was paused")
-	ErrUnreachable = errors.New("no start URL or sitemap works")
-)
 
 // Reader returns a ledger that cannot write the index.
-func (c *Source) Reader() *ledger.Ledger { return &ledger.Ledger{Source: c.Name, Store: c.Storage} }
+func (s *Settings) Reader() *ledger.Ledger { return &ledger.Ledger{Source: s.Name, Store: s.Storage} }
+
+// Key returns the key of a URL in normal form.
+func (s *Settings) Key(url string) string { return s.Visits.URLs.Key(url) }
 
 // Homes returns the configured URLs that are on web servers.
-func (c *Source) Homes() []string {
-	return slices.DeleteFunc(slices.Concat(c.Starts, c.Sitemaps), sitemaps.IsFile)
+func (s *Settings) Homes() []string {
+	return slices.DeleteFunc(slices.Concat(s.Starts, s.Sitemaps), sitemaps.IsFile)
 }
 
 // Areas returns the default scope, without what runs add to it.
-func (c *Source) Areas() []scope.Area {
+func (s *Settings) Areas() []scope.Area {
 	var areas []scope.Area
-	if len(c.Starts) == 0 {
-		for _, url := range c.Homes() {
+	if len(s.Starts) == 0 {
+		for _, url := range s.Homes() {
 			areas = append(areas, scope.HostOf(url))
 		}
 	}
-	for _, url := range c.Starts {
-		areas = append(areas, c.areaOf(url))
+	for _, url := range s.Starts {
+		areas = append(areas, s.AreaOf(url))
 	}
 	return areas
 }
 
-func (c *Source) areaOf(start string) scope.Area {
-	if c.BelowStartPaths {
+// AreaOf returns the part of the default scope that a start URL gives.
+func (s *Settings) AreaOf(start string) scope.Area {
+	if s.BelowStartPaths {
 		return scope.FolderOf(start)
 	}
 	return scope.HostOf(start)
@@ -129,17 +111,10 @@ func Distinct(urls []string, key func(string) string) []string {
 }
 
 // ScopeWith returns the scope with what runs have added to it.
-func (c *Source) ScopeWith(origins map[string]ledger.Origin) scope.Scope {
+func (s *Settings) ScopeWith(origins map[string]ledger.Origin) scope.Scope {
 	var areas []scope.Area
-	for _, url := range slices.Concat(c.Starts, c.Sitemaps) {
+	for _, url := range slices.Concat(s.Starts, s.Sitemaps) {
 		areas = append(areas, origins[url].Areas...)
 	}
-	return c.Scope.With(areas...)
-}
-
-func (c *Source) slot(kind backend.Kind) *atomic.Pointer[run] {
-	if kind == backend.KindPurge {
-		return &c.purging
-	}
-	return &c.crawling
+	return s.Scope.With(areas...)
 }

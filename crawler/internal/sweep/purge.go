@@ -1,0 +1,48 @@
+package sweep
+
+import (
+	"context"
+
+	"github.com/spinne/spinne/crawler/internal/ledger"
+	"github.com/spinne/spinne/crawler/internal/page"
+)
+
+// Purge deletes the documents that the purge has marked.
+func (s Sweeper) Purge(ctx context.Context) error {
+	rules := s.rules()
+	marked := func(p *page.Page) bool {
+		return p.Doc.Maybe() && p.Purge == rules.Run && rules.Purges(p.Outcome.Reason)
+	}
+	deletions, deleted := 0, 0
+	documents, err := s.scan(ctx, func(p *page.Page) {
+		if p.Doc.Present && marked(p) {
+			deletions++
+		}
+	})
+	if err != nil {
+		return err
+	}
+	s.reportBudget(s.Policy.State.Report.Reasons[page.Budget])
+	return s.apply(ctx, deletionCount{documents, deletions}, pass{
+		revise: func(e *ledger.Edit, hold bool) (bool, error) {
+			p := &e.After
+			switch {
+			case !marked(p):
+			case !hold:
+				e.Write = p.Remove(rules.Run)
+			case p.Doc.Withdrawn:
+				p.Held = true
+				e.Write = p.Hide()
+			default:
+				p.Held = true
+			}
+			return p.Held != e.Before.Held, nil
+		},
+		tally: func(p *page.Page) {
+			if p.ChangeIn(rules.Run) == page.Deleted {
+				deleted++
+			}
+		},
+		finish: func(c *ledger.Counts) { c.Deleted = deleted },
+	})
+}

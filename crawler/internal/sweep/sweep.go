@@ -1,0 +1,123 @@
+// Package sweep is the last phase of a run. It judges whether the run was sound,
+// asks the guard, deletes documents, and takes the final count.
+package sweep
+
+import (
+	"context"
+	"time"
+
+	"github.com/spinne/spinne/crawler/backend"
+	"github.com/spinne/spinne/crawler/internal/ledger"
+	"github.com/spinne/spinne/crawler/internal/page"
+	"github.com/spinne/spinne/crawler/internal/progress"
+	"github.com/spinne/spinne/crawler/internal/source"
+)
+
+// A Sweeper does the sweep of a crawl or of a purge.
+type Sweeper struct {
+	Policy          *source.Policy
+	Ledger          *ledger.Ledger
+	Progress        *progress.Progress
+	AllowMassDelete bool
+}
+
+// A deletionCount is what the guard goes by.
+type deletionCount struct {
+	// documents is their number before the run, and deletions how many would go.
+	documents, deletions int
+}
+
+// rules returns the rules for deleting, as for a run that is not sound.
+func (s Sweeper) rules() page.Sweep {
+	rules := s.Policy.Source.Sweep
+	rules.Run, rules.Now = s.Policy.Run.Number, time.Now()
+	return rules
+}
+
+// scan calls fn with each page that is not inert, and counts the documents that the
+// run began with.
+func (s Sweeper) scan(ctx context.Context, fn func(*page.Page)) (documents int, err error) {
+	err = s.Ledger.Scan(ctx, backend.ScanQuery{SkipInert: true}, func(pages []*page.Page) error {
+		for _, p := range pages {
+			if p.Doc.Present && p.ChangeIn(s.Policy.Run.Number) != page.Added {
+				documents++
+			}
+			fn(p)
+		}
+		return nil
+	})
+	return documents, err
+}
+
+func (s Sweeper) reportBudget(unfetched int) {
+	limit := s.Policy.Source.MaxPages
+	switch {
+	case unfetched == 0:
+	case limit > 0 && s.Policy.State.Pages >= limit:
+		s.Progress.Problem(ledger.BudgetUsed, "the budget of %d pages was used up, and %d more were not fetched", limit, unfetched)
+	default:
+		s.Progress.Problem(ledger.BudgetUsed, "the run's budget was used up, and %d pages were not fetched", unfetched)
+	}
+}
+
+// A pass is what one kind of run does to each record.
+type pass struct {
+	// revise changes a record, and is told whether the guard holds deletions.
+	revise func(e *ledger.Edit, hold bool) (changed bool, err error)
+	// tally is given each record as it then is.
+	tally func(*page.Page)
+	// finish enters the tally in the run's counts.
+	finish func(*ledger.Counts)
+}
+
+// apply asks the guard, and revises every record.
+func (s Sweeper) apply(ctx context.Context, count deletionCount, pass pass) error {
+	if heldOf := s.Policy.Known.HeldOf; heldOf > 0 {
+		count.documents = min(count.documents, heldOf)
+	}
+	guard, run := s.Policy.Source.Guard, s.Policy.Run.Number
+	hold := !s.AllowMassDelete && guard.Holds(count.deletions, count.documents)
+	stillHeld := false
+	var refusals []string
+	revise := func(e *ledger.Edit) (bool, error) { return pass.revise(e, hold) }
+	err := s.Ledger.ReviseScan(ctx, backend.ScanQuery{}, revise, func(edits []*ledger.Edit) error {
+		for _, e := range edits {
+			p := &e.After
+			if e.Refused != nil {
+				refusals = ledger.AppendMessage(refusals, "the index refused to delete "+p.URL()+": "+e.Refused.Error())
+			}
+			stillHeld = stillHeld || p.Held
+			pass.tally(p)
+			news := p.ChangeIn(run) != e.Before.ChangeIn(run) || p.Held != e.Before.Held || p.Outcome != e.Before.Outcome
+			if news && !e.Remove {
+				s.Progress.Observe(p, run)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	err = s.Progress.Checkpoint(ctx, func(state *ledger.State) {
+		if hold {
+			state.HeldOf = count.documents
+		} else if !stillHeld {
+			state.HeldOf = 0
+		}
+	})
+	// After the checkpoint, for a resumed sweep finds these anew.
+	s.Progress.Update(func(state *ledger.RunState) {
+		pass.finish(&state.Report.Counts)
+		if hold {
+			state.Report.Held = count.deletions
+		}
+	})
+	if hold {
+		s.Progress.Problem(ledger.DeletionsHeld, "%d of %d documents would be deleted, which is more than %d%%; they are held until a run with mass deletion allowed",
+			count.deletions, count.documents, guard.Percent)
+	}
+	for _, refusal := range refusals {
+		s.Progress.Problem(ledger.DeleteRefused, "%s", refusal)
+	}
+	return err
+}
