@@ -1,0 +1,80 @@
+package page
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/spinne/spinne/acl"
+	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/field"
+)
+
+func rulesFor(run int64, readers acl.ACL, err error) *Rules {
+	return &Rules{
+		Run: run, Epoch: 1, Visits: func(string) bool { return true },
+		ACL: func(*Page, field.List) (acl.ACL, error) { return readers, err },
+	}
+}
+
+func content(text string) *FetchResult {
+	return &FetchResult{
+		Outcome: Outcome{Status: 200}, Content: LastContent{Hash: text, ETag: text},
+		Document: &index.Document{Text: text}, Links: PackLinks([]Link{{URL: text}}),
+	}
+}
+
+func answer(reason Reason) *FetchResult { return &FetchResult{Outcome: Outcome{Reason: reason}} }
+
+func describe(w Write) string {
+	switch {
+	case w.Document != nil:
+		return "document"
+	case w.ACL != nil && len(*w.ACL) == 0:
+		return "hide"
+	case w.ACL != nil:
+		return "acl"
+	case w.Delete:
+		return "delete"
+	}
+	return ""
+}
+
+func TestDecide(t *testing.T) {
+	visit := Visit{Now: time.Now()}
+	known, _ := rulesFor(1, acl.Public(), nil).Decide(Page{Key: "a"}, content("old"), visit)
+	public, staff := rulesFor(2, acl.Public(), nil), rulesFor(2, acl.GrantTo("staff"), nil)
+	empty, alias := content(""), content("new")
+	empty.Suspect, alias.Content.Canonical = "an empty body", "b"
+	for _, c := range []struct {
+		name       string
+		page       Page
+		rules      *Rules
+		answer     *FetchResult
+		reason     Reason
+		write      string
+		keepsLinks bool
+	}{
+		{"new", Page{}, public, content("new"), Indexed, "document", false},
+		{"edited", known, public, content("new"), Indexed, "document", false},
+		{"the same content", known, public, content("old"), Indexed, "", true},
+		{"a 304", known, public, &FetchResult{Unchanged: true}, Indexed, "", true},
+		{"a 304, and a new ACL", known, staff, &FetchResult{Unchanged: true}, Indexed, "acl", true},
+		{"failing", known, public, answer(Timeout), Timeout, "", true},
+		{"failing, and a new ACL", known, staff, answer(Timeout), Timeout, "acl", true},
+		{"gone", known, public, answer(Gone), Gone, "", false},
+		{"an empty body", known, public, empty, HTTPError, "", true},
+		{"an unreadable ACL", known, rulesFor(2, nil, errors.New("bad")), content("new"), ACLUnreadable, "hide", false},
+		{"new, while a sitemap fails", Page{}, rulesFor(2, nil, ErrWait), content("new"), ACLUnreadable, "", false},
+		{"a new alias", Page{}, public, alias, CanonicalAlias, "", false},
+		{"a document that names a canonical", known, public, alias, Indexed, "document", false},
+	} {
+		got, w := c.rules.Decide(c.page, c.answer, visit)
+		if got.Outcome.Reason != c.reason || describe(w) != c.write || (got.Links == known.Links) != c.keepsLinks {
+			t.Errorf("%s: got %+v, the write %q and the links %q", c.name, got.Outcome, describe(w), got.Links)
+		}
+		if (got.Failures == 1) != c.reason.Failing() {
+			t.Errorf("%s: got %d failures", c.name, got.Failures)
+		}
+	}
+}
