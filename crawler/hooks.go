@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spinne/spinne/acl"
 	"github.com/spinne/spinne/crawler/internal/page"
@@ -42,13 +44,24 @@ func (c *Crawler) callHooks(ctx context.Context, doc *index.Document) (o page.Ou
 		}
 	}()
 	for _, hook := range c.cfg.hooks {
-		if err := hook(ctx, doc); errors.Is(err, ErrDrop) {
+		if err := callHook(ctx, hook, doc); errors.Is(err, ErrDrop) {
 			return page.Outcome{Reason: page.Dropped, Detail: page.Line(err.Error(), 500)}
 		} else if err != nil {
 			return page.Outcome{Reason: page.ExtractFailed, Detail: page.Line("the application's document hook failed: "+err.Error(), 500)}
 		}
 	}
 	return o
+}
+
+// callHook drops the sections if the hook has changed the text under them. They
+// would point at other words, and a fragment may spell words that were taken out.
+func callHook(ctx context.Context, hook DocumentHook, doc *index.Document) error {
+	text, sections := doc.Text, slices.Clone(doc.Sections)
+	err := hook(ctx, doc)
+	if !strings.HasPrefix(doc.Text, text) && slices.Equal(doc.Sections, sections) {
+		doc.Sections = nil
+	}
+	return err
 }
 
 func (c *Crawler) observe(p *page.Page, run int64) {

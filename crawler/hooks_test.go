@@ -1,0 +1,29 @@
+package crawler
+
+import (
+	"context"
+	"testing"
+
+	"github.com/spinne/spinne/index"
+)
+
+func TestSectionsGoWhenAHookChangesTheTextUnderThem(t *testing.T) {
+	for name, c := range map[string]struct {
+		change   func(*index.Document)
+		sections int
+	}{
+		"another field": {func(d *index.Document) { d.Title = "New" }, 1},
+		"text added":    {func(d *index.Document) { d.Text += " and more" }, 1},
+		"text redacted": {func(d *index.Document) { d.Text = "XXXXXX plans" }, 0},
+		"both changed":  {func(d *index.Document) { d.Text, d.Sections[0].HeadingEnd = "Our plans", 3 }, 1},
+	} {
+		doc := &index.Document{Text: "Merger plans", Sections: []index.Section{{HeadingEnd: 6, Level: 1, Fragment: "merger"}}}
+		err := callHook(t.Context(), func(_ context.Context, d *index.Document) error {
+			c.change(d)
+			return nil
+		}, doc)
+		if err != nil || len(doc.Sections) != c.sections {
+			t.Errorf("%s: got %v, %v; want %d sections", name, doc.Sections, err, c.sections)
+		}
+	}
+}
