@@ -72,8 +72,12 @@ func serve(tb testing.TB, dir, address string, env []string, program string, arg
 	tb.Helper()
 	cmd := exec.Command(program, args...)
 	cmd.Env = append(os.Environ(), env...)
+	network := "tcp"
+	if filepath.IsAbs(address) {
+		network = "unix"
+	}
 	d, err := startDaemon(cmd, dir, func() error {
-		conn, err := net.Dial("tcp", address)
+		conn, err := net.Dial(network, address)
 		if err != nil {
 			return err
 		}
@@ -85,6 +89,16 @@ func serve(tb testing.TB, dir, address string, env []string, program string, arg
 	stop = func() { d.stop(syscall.SIGTERM) }
 	tb.Cleanup(stop)
 	return stop
+}
+
+// execute runs a command to its end.
+func execute(tb testing.TB, env []string, command ...string) {
+	tb.Helper()
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Env = append(os.Environ(), env...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		tb.Fatalf("%q: %v\n%s", command, err, output)
+	}
 }
 
 // ClosedAddress returns a loopback address and port at which nothing listens.

@@ -3,7 +3,6 @@ package testenv
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -73,11 +72,7 @@ default = STDERR
 		{admin, "addprinc", "-randkey", "HTTP/localhost"},
 		{admin, "ktadd", "-k", k.serviceKeytab, "HTTP/localhost"},
 	} {
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Env = append(os.Environ(), env...)
-		if out, err := cmd.CombinedOutput(); err != nil {
-			tb.Fatalf("%v: %v: %s", args, err, out)
-		}
+		execute(tb, env, args...)
 	}
 	if err := os.Chmod(k.serviceKeytab, 0o644); err != nil {
 		tb.Fatal(err)
