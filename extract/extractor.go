@@ -44,6 +44,8 @@ type Input struct {
 	// MaxLinks is the number of links after which the rest are dropped.
 	// Zero is no limit.
 	MaxLinks int
+	// Software lists the programs that may have made the page.
+	Software []Software
 }
 
 // A Result is what an [Extractor] found.
@@ -57,10 +59,23 @@ type Result struct {
 	// order. Each runs to the start of the next. Whoever changes Text must change
 	// or drop them.
 	Sections []Section
+	// Template lists the parts of Text, in order, that a site puts around its
+	// pages, such as menus and footers. It is a guess, and never all of Text.
+	Template []Span
+	// Listing says that the page is there to lead to others, as that of a tag or
+	// a folder is.
+	Listing bool
+	// Shell says that the page has scripts and next to no text: it may need a browser.
+	Shell bool
+	// Software is the name of the first of [Input.Software] whose marks the page has.
+	Software string
 	// Language is a BCP 47 tag, or empty if the input does not say.
 	Language string
 	// Modified is the date of the last change that the input itself states.
 	Modified time.Time
+	// Date is the one to show: the later of the fields "published" and "modified".
+	// Unlike Modified it need not move when the page is edited.
+	Date time.Time
 	// Fields holds "description", "keywords" and all other metadata.
 	Fields field.List
 

@@ -13,7 +13,7 @@ func fuzz(f *testing.F, mediaType string, mayFail bool) {
 		Title: "//h1", Content: "//main | //item", Drop: []string{"//nav"}, DropEmpty: "p|span", CDATA: true, NFKD: true,
 		Fields: []extract.FieldRule{{Name: "n", XPath: "//b", Type: "number"}, {Name: "u", XPath: "//@href", Type: "url"}},
 	}
-	extractors := []extract.Extractor{extract.Default(), with(f, all)}
+	extractors := []extract.Extractor{extract.Default(), with(f, all), with(f, extract.Settings{DropTemplate: true})}
 	f.Fuzz(func(t *testing.T, body []byte, truncated bool) {
 		for i, e := range extractors {
 			res, err := e.Extract(t.Context(), &extract.Input{URL: pageURL, MediaType: mediaType, Body: body, Truncated: truncated})
@@ -31,6 +31,14 @@ func fuzz(f *testing.F, mediaType string, mayFail bool) {
 				}
 				end = s.HeadingEnd
 				texts = append(texts, res.Text[:s.Start], res.Text[s.Start:end], s.Fragment)
+			}
+			end = -1
+			for _, s := range res.Template {
+				if s.Start <= end || s.End <= s.Start || s.End-s.Start == len(res.Text) {
+					t.Fatalf("the template %v of %q is out of order, empty or all", res.Template, res.Text)
+				}
+				end = s.End
+				texts = append(texts, res.Text[s.Start:end])
 			}
 			for _, link := range res.Links {
 				texts = append(texts, link.Href, link.Text)
@@ -54,6 +62,7 @@ func FuzzHTML(f *testing.F) {
 	f.Add([]byte(shop), false)
 	f.Add([]byte(`<script type=application/ld+json>[{"@graph":[{"headline":"a","author":["b"]}]}]</script><meta http-equiv=refresh content="1;url='x">`), false)
 	f.Add([]byte(`<section data-spinne-page=1><h1><a href=#>#</a>ä<a href=# class=headerlink>¶</a></h1><dl><dt id=a>b<dd>c</dl>d<h2 data-spinne-end=1>`), false)
+	f.Add([]byte(`<nav>ä<a class=skip href=#a>b</a></nav><h1>c</h1><main><time datetime=2024-01-02>d<form>e</form></main><footer>f`), false)
 	for _, c := range textCases {
 		f.Add([]byte(c.html), true)
 	}

@@ -7,24 +7,27 @@ import (
 
 	"github.com/spinne/spinne/extract/internal/dom"
 	"github.com/spinne/spinne/extract/internal/flow"
+	"github.com/spinne/spinne/extract/internal/structure"
 )
 
-// A layout turns tags and text into the visible text of a page and its sections. It
-// is fed from tokens or from a tree, and keeps no stack, so nesting costs nothing.
+// A layout turns tags and text into the visible text of a page, its sections and
+// its template. It is fed from tokens or from a tree.
 type layout struct {
 	text      flow.Builder
-	noSnippet []Span
-	outline   outline
+	noSnippet []structure.Span
+	finder    structure.Finder
 	nfkd      bool
+	// visited, if set, is told each node of a tree and where its text is.
+	visited func(*html.Node, structure.Span)
 
 	hiddenBy atom.Atom // the outermost open element whose content is not shown
 	hidden   int       // how many elements with that tag are open
 	pre      int       // how many open elements keep line breaks
 }
 
-func (l *layout) start(tag atom.Atom, d dom.Display, attrs attributes) {
+func (l *layout) start(tag atom.Atom, d dom.Display, attrs structure.Attributes) {
 	if l.hidden == 0 {
-		l.outline.start(tag, d, attrs, &l.text)
+		l.finder.Start(tag, d, attrs, &l.text)
 	}
 	switch {
 	case l.hidden > 0:
@@ -43,7 +46,7 @@ func (l *layout) start(tag atom.Atom, d dom.Display, attrs attributes) {
 
 func (l *layout) end(tag atom.Atom, d dom.Display) {
 	if l.hidden == 0 {
-		l.outline.end(tag, d, &l.text)
+		l.finder.End(tag, d, &l.text)
 	}
 	switch {
 	case l.hidden > 0:
@@ -81,12 +84,20 @@ func (l *layout) write(text []byte, off switches) {
 	if last := len(l.noSnippet) - 1; last >= 0 && l.noSnippet[last].End == before {
 		l.noSnippet[last].End = l.text.Len()
 	} else {
-		l.noSnippet = append(l.noSnippet, Span{l.text.Start(before), l.text.Len()})
+		l.noSnippet = append(l.noSnippet, structure.Span{Start: l.text.Start(before), End: l.text.Len()})
 	}
 }
 
 // tree feeds the layout from n and what is below it.
 func (l *layout) tree(n *html.Node) {
+	start := l.text.Len()
+	l.node(n)
+	if l.visited != nil {
+		l.visited(n, structure.Span{Start: start, End: l.text.Len()})
+	}
+}
+
+func (l *layout) node(n *html.Node) {
 	if n.Type == html.TextNode {
 		var off switches
 		if dom.HasAttr(n, noSnippetMark) {
@@ -99,15 +110,26 @@ func (l *layout) tree(n *html.Node) {
 	if d == dom.Invisible {
 		return
 	}
-	l.start(n.DataAtom, d, attributes{node: n})
+	l.start(n.DataAtom, d, structure.Attributes{Node: n})
 	for child := range n.ChildNodes() {
 		l.tree(child)
 	}
 	l.end(n.DataAtom, d)
 }
 
-// fill gives the text to res.
-func (l *layout) fill(res *Result) {
-	res.Text, res.NoSnippet = l.text.String(), l.noSnippet
-	res.Sections = l.outline.finish(&l.text)
+// fill gives the text and its parts to res.
+func (l *layout) fill(res *Result) structure.Page {
+	page := l.finder.Finish(&l.text)
+	res.Text, res.NoSnippet, res.Template, res.Sections = page.Text, spans(l.noSnippet), spans(page.Template), nil
+	for _, s := range page.Sections {
+		res.Sections = append(res.Sections, Section(s))
+	}
+	return page
+}
+
+func spans(found []structure.Span) (all []Span) {
+	for _, s := range found {
+		all = append(all, Span(s))
+	}
+	return all
 }

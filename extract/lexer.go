@@ -17,6 +17,7 @@ type dialect struct {
 	cdata     bool
 	googleOff bool
 	nfkd      bool
+	software  *Software // or nil
 }
 
 // A lexer adds to a scanner the little that tokens need to know of their

@@ -1,8 +1,6 @@
 package extract
 
 import (
-	"bytes"
-
 	"github.com/spinne/spinne/extract/internal/flow"
 )
 
@@ -76,15 +74,4 @@ func trimSpace(b []byte) []byte {
 		b = b[:len(b)-1]
 	}
 	return b
-}
-
-// hasToken reports whether a rel attribute lists token. Authors also put commas
-// between tokens.
-func hasToken(list []byte, token string) bool {
-	for word := range bytes.FieldsFuncSeq(list, func(r rune) bool { return r <= ' ' || r == ',' }) {
-		if bytes.EqualFold(word, []byte(token)) {
-			return true
-		}
-	}
-	return false
 }

@@ -91,8 +91,8 @@ func TestBothPathsFindTheSameWordsSectionsAndLinks(t *testing.T) {
 		if got.Text != want.Text {
 			t.Errorf("%s: the texts differ", in.URL)
 		}
-		if !slices.Equal(got.Sections, want.Sections) {
-			t.Errorf("%s: the sections differ", in.URL)
+		if !slices.Equal(got.Sections, want.Sections) || !slices.Equal(got.Template, want.Template) {
+			t.Errorf("%s: the sections or the template differ", in.URL)
 		}
 		var hrefs []string
 		for _, link := range want.Links {

@@ -29,6 +29,8 @@ const (
 	fromMeta
 	fromOpenGraph
 	fromJSONLD
+	fromElement // that says what its date is
+	fromUnnamed
 )
 
 type statement struct {

@@ -15,8 +15,8 @@ import (
 
 // Settings say what to take from a page. The zero value is the default.
 //
-// Title and Fields see the whole page. Then Drop, Content and Article narrow it
-// down, in that order, and what is left becomes the text and the Markdown.
+// Title and Fields see the whole page. Then Drop, Content, DropTemplate and
+// Article narrow it down, in that order, and what is left becomes the text and the Markdown.
 // Links and metadata always come from the whole page.
 type Settings struct {
 	// Title is an XPath whose first value is the title. Default, and where it
@@ -29,6 +29,10 @@ type Settings struct {
 	Drop []string
 	// Fields are added to the result's fields. Default: none.
 	Fields []FieldRule
+
+	// DropTemplate leaves a page's template out of the text and the Markdown.
+	// Default: it is marked in [Result.Template]. What Content selects has none.
+	DropTemplate bool
 
 	// DropEmpty is a pattern for the whole of a tag name. HTML elements with
 	// such a name and nothing in them are removed before any XPath is

@@ -53,7 +53,7 @@ func (e *standard) Extract(ctx context.Context, in *Input) (res *Result, err err
 	if err != nil {
 		return nil, err
 	}
-	res.Charset = name
+	res.Charset, res.Date = name, dateOf(res)
 	if p.NFKD {
 		res.Title = norm.NFKD.String(res.Title)
 	}
@@ -77,6 +77,9 @@ func (e *standard) html(ctx context.Context, in *Input, src []byte, p *plan, xht
 		w = new(walker)
 	}
 	d := dialect{xhtml: xhtml, cdata: p.CDATA, googleOff: !p.IgnoreGoogleOff, nfkd: p.NFKD}
+	if i := Recognize(in.Software, src); i >= 0 {
+		d.software = &in.Software[i]
+	}
 	res, err := w.walk(ctx, src, d, in.MaxLinks)
 	if len(src) <= maxKeptSource {
 		e.walkers.Put(w)
@@ -84,7 +87,10 @@ func (e *standard) html(ctx context.Context, in *Input, src []byte, p *plan, xht
 	if err != nil {
 		return nil, err
 	}
-	if p.needsTree(in.URL) || p.Title != "" || p.dropEmpty != nil || p.Article != nil || p.Markdown != nil {
+	if d.software != nil {
+		res.Software = d.software.Name
+	}
+	if p.needsTree(in.URL) || p.DropTemplate || p.Title != "" || p.dropEmpty != nil || p.Article != nil || p.Markdown != nil {
 		err = p.refine(ctx, in.URL, src, d, res)
 	}
 	return res, err

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/spinne/spinne/extract/internal/dom"
+	"github.com/spinne/spinne/extract/internal/structure"
 	"github.com/spinne/spinne/internal/weburl"
 )
 
@@ -79,12 +80,17 @@ func (p *plan) refine(ctx context.Context, url string, src []byte, d dialect, re
 	if len(content) > 0 {
 		dom.Keep(doc, content)
 	}
+	chosen := len(content) > 0
+	if p.DropTemplate && !chosen {
+		dropTemplate(doc, d.software)
+	}
 	if p.Article != nil {
 		if err := p.Article.Prune(ctx, tree); err != nil {
 			return fmt.Errorf("finding the main content: %w", err)
 		}
 	}
 	l := layout{nfkd: p.NFKD}
+	l.finder.Rules, l.finder.NoTemplate = d.software.rules(), chosen || p.DropTemplate
 	l.tree(tree.Root)
 	l.fill(res)
 	return p.render(ctx, tree, res)
@@ -134,4 +140,23 @@ func (p *plan) renderText(ctx context.Context, text, sep string, res *Result) er
 		body.AppendChild(dom.Element(atom.P, dom.TextNode(paragraph)))
 	}
 	return p.render(ctx, &Tree{Root: body}, res)
+}
+
+// dropTemplate removes from a tree the nodes whose text is all template.
+func dropTemplate(root *html.Node, software *Software) {
+	type place struct {
+		node  *html.Node
+		words structure.Span
+	}
+	var places []place
+	var l layout
+	l.finder.Rules = software.rules()
+	l.visited = func(n *html.Node, words structure.Span) { places = append(places, place{n, words}) }
+	l.tree(root)
+	page := l.finder.Finish(&l.text)
+	for _, p := range places {
+		if p.words.End > p.words.Start && page.InTemplate(p.words) {
+			dom.Remove(p.node)
+		}
+	}
 }

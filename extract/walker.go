@@ -9,6 +9,8 @@ import (
 
 	"github.com/spinne/spinne/extract/internal/dom"
 	"github.com/spinne/spinne/extract/internal/flow"
+	"github.com/spinne/spinne/extract/internal/structure"
+	"github.com/spinne/spinne/index/field"
 	"github.com/spinne/spinne/internal/scan"
 )
 
@@ -27,19 +29,23 @@ type walker struct {
 	links    linkList
 	meta     metadata
 	entities scan.Unescaper
+	stamps   []stamp
 
-	res      *Result
-	content  atom.Atom // title or script, if the next token is wanted as metadata
-	noscript int
-	pastHead bool
-	hasBase  bool
-	hasTitle bool
+	res       *Result
+	content   atom.Atom // title or script, if the next token is wanted as metadata
+	noscript  int
+	pastHead  bool
+	hasBase   bool
+	hasTitle  bool
+	hasScript bool
+	// scriptless is how much of the text is in noscript elements.
+	scriptless int
 }
 
 func (w *walker) walk(ctx context.Context, src []byte, d dialect, maxLinks int) (*Result, error) {
 	res := new(Result)
 	w.lexer, w.res, w.links.limit = newLexer(src, d), res, maxLinks
-	w.layout.nfkd = d.nfkd
+	w.layout.nfkd, w.layout.finder.Rules = d.nfkd, d.software.rules()
 	defer w.reset()
 	for kind := w.next(ctx); kind != scan.EOF; kind = w.next(ctx) {
 		content := w.content
@@ -58,19 +64,36 @@ func (w *walker) walk(ctx context.Context, src []byte, d dialect, maxLinks int) 
 	if w.err != nil {
 		return nil, w.err
 	}
-	w.layout.fill(res)
-	w.links.fill(res)
-	w.meta.fill(res)
+	w.finish(res)
 	return res, nil
+}
+
+func (w *walker) finish(res *Result) {
+	page := w.layout.fill(res)
+	w.links.fill(res)
+	res.Listing = page.IsListing(res.Title)
+	if !res.Listing { // its dates and categories are those of other pages
+		w.meta.addStamps(w.stamps, &page)
+		res.Fields = page.Facets()
+	}
+	w.meta.fill(res)
+	if title := page.BetterTitle(res.Title, w.layout.noSnippet); title != "" {
+		if res.Title != "" {
+			res.Fields = append(res.Fields, field.New("page_title", res.Title))
+		}
+		res.Title = title
+	}
+	shown := len(res.Text) - w.scriptless
+	res.Shell = w.hasScript && res.Refresh == nil && shown < structure.MinOwnBytes && len(res.Links) <= 1
 }
 
 // reset lets go of the page and the result, and keeps the buffers.
 func (w *walker) reset() {
 	w.layout.text.Reset()
-	w.layout.outline.reset()
+	w.layout.finder.Reset()
 	w.links.texts.Reset()
 	*w = walker{
-		layout:   layout{text: w.layout.text, outline: w.layout.outline},
+		layout:   layout{text: w.layout.text, finder: w.layout.finder},
 		links:    linkList{hrefs: w.links.hrefs[:0], texts: w.links.texts, ends: w.links.ends[:0]},
 		entities: w.entities,
 	}
@@ -93,7 +116,7 @@ func (w *walker) start() {
 		}
 		w.element()
 	}
-	w.layout.start(w.Tag, d, attributes{tag: w.Attrs()})
+	w.layout.start(w.Tag, d, structure.Attributes{Tag: w.Attrs()})
 	if w.closed {
 		w.end()
 	}
@@ -135,7 +158,11 @@ func (w *walker) write(text []byte, content atom.Atom) {
 		if w.links.open && w.off&offAnchor == 0 {
 			w.links.write(text)
 		}
+		before := w.layout.text.Len()
 		w.layout.write(text, w.off)
+		if w.noscript > 0 {
+			w.scriptless += w.layout.text.Len() - before
+		}
 	}
 }
 
@@ -165,11 +192,18 @@ func (w *walker) element() {
 			w.res.Base, w.hasBase = w.attr("href"), true
 		}
 	case atom.Link:
-		if rel, _ := w.Attr("rel"); !w.pastHead && w.res.Canonical == "" && hasToken(rel, "canonical") {
+		if rel, _ := w.Attr("rel"); !w.pastHead && w.res.Canonical == "" && scan.HasToken(rel, "canonical") {
 			w.res.Canonical = w.attr("href")
 		}
 	case atom.Meta:
 		w.metaElement()
+		if _, isMicrodata := w.Attr("itemprop"); isMicrodata {
+			w.addStamp("content")
+		}
+	case atom.Time:
+		w.addStamp("datetime")
+	case atom.Abbr:
+		w.addStamp("title")
 	case atom.Html:
 		w.meta.addLanguage(w.attr("lang"), fromRoot)
 		w.meta.addLanguage(w.attr("xml:lang"), fromRoot)
@@ -182,6 +216,8 @@ func (w *walker) element() {
 	case atom.Script:
 		if typ, _ := w.Attr("type"); bytes.EqualFold(trimSpace(typ), []byte("application/ld+json")) {
 			w.content = atom.Script
+		} else {
+			w.hasScript = true
 		}
 	}
 }
@@ -192,7 +228,7 @@ func (w *walker) link(attr string) (added bool) {
 		return false
 	}
 	rel, _ := w.Attr("rel")
-	return w.links.add(w.entities.Attr(href), len(rel) > 0 && hasToken(rel, "nofollow"))
+	return w.links.add(w.entities.Attr(href), len(rel) > 0 && scan.HasToken(rel, "nofollow"))
 }
 
 func (w *walker) attr(name string) string {

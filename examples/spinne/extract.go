@@ -113,7 +113,7 @@ func (t *tool) extractFile(ctx context.Context, in *input, address string) (*ext
 	}
 	doc := &index.Document{
 		Source: in.source.Name, Key: address, URL: address, Title: res.Title, Text: res.Text, Language: res.Language,
-		MediaType: input.MediaType, Modified: cmp.Or(res.Modified, modified), Truncated: input.Truncated,
+		MediaType: input.MediaType, Modified: cmp.Or(res.Date, res.Modified, modified), Truncated: input.Truncated,
 		Fields: res.Fields, Markdown: res.Markdown,
 	}
 	for _, section := range res.Sections {

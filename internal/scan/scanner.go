@@ -279,3 +279,13 @@ func hasPrefixFold(b []byte, lower string) bool {
 	}
 	return true
 }
+
+// HasToken reports whether a value such as that of rel or class has a word, in any case.
+func HasToken(list []byte, token string) bool {
+	for word := range bytes.FieldsFuncSeq(list, func(r rune) bool { return r <= ' ' || r == ',' }) {
+		if bytes.EqualFold(word, []byte(token)) {
+			return true
+		}
+	}
+	return false
+}

@@ -39,6 +39,7 @@ type Page struct {
 	Content   *string     `json:"content"`
 	Drop      []string    `json:"drop"`
 	Fields    []fieldRule `json:"fields"`
+	Template  string      `json:"template" is:"one-of=mark drop"`
 	DropEmpty *string     `json:"drop_empty"`
 	Article   *bool       `json:"article"`
 	GoogleOff *bool       `json:"googleoff"`
@@ -78,6 +79,7 @@ func (p Page) over(base Page) Page {
 		p.Fields = base.Fields
 	}
 	p.Title, p.Content = cmp.Or(p.Title, base.Title), cmp.Or(p.Content, base.Content)
+	p.Template = cmp.Or(p.Template, base.Template)
 	p.DropEmpty, p.Article = cmp.Or(p.DropEmpty, base.DropEmpty), cmp.Or(p.Article, base.Article)
 	p.GoogleOff, p.CDATA, p.NFKD = cmp.Or(p.GoogleOff, base.GoogleOff), cmp.Or(p.CDATA, base.CDATA), cmp.Or(p.NFKD, base.NFKD)
 	p.Markdown, p.Chunks = cmp.Or(p.Markdown, base.Markdown), cmp.Or(p.Chunks, base.Chunks)
@@ -91,7 +93,7 @@ func text(setting *string) string { return *cmp.Or(setting, new("")) }
 func (p Page) settings(key string, blame blame) extract.Settings {
 	s := extract.Settings{
 		Title: text(p.Title), Content: text(p.Content), Drop: p.Drop, DropEmpty: text(p.DropEmpty),
-		CDATA: isOn(p.CDATA), NFKD: isOn(p.NFKD), IgnoreGoogleOff: isOff(p.GoogleOff),
+		DropTemplate: p.Template == "drop", CDATA: isOn(p.CDATA), NFKD: isOn(p.NFKD), IgnoreGoogleOff: isOff(p.GoogleOff),
 	}
 	for _, rule := range p.Fields {
 		s.Fields = append(s.Fields, extract.FieldRule(rule))

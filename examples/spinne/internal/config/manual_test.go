@@ -94,7 +94,7 @@ func TestEverySettingHasAKey(t *testing.T) {
 	fill(reflect.ValueOf(&s).Elem())
 	s.SitemapRules.Discover, s.Extract.GoogleOff, s.Extract.ChunkOverlap = new(false), new(false), nil
 	s.Auth[0].Basic, s.Auth[0].Bearer, s.Auth[0].Header, s.Auth[0].OAuth2, s.Auth[0].NTLM, s.Auth[0].Kerberos = nil, nil, nil, nil, nil, nil
-	s.Auth[0].Script = nil
+	s.Auth[0].Script, s.Extract.Template = nil, "drop"
 	var load loadRule
 	fill(reflect.ValueOf(&load).Elem())
 	load.Zone = "UTC"

@@ -1,15 +1,13 @@
-package extract
+package structure
 
 import (
 	"bytes"
 	"cmp"
 	"slices"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/spinne/spinne/extract/internal/dom"
-	"github.com/spinne/spinne/internal/scan"
 )
 
 const (
@@ -19,34 +17,6 @@ const (
 	// the start of an element and the heading that it holds.
 	maxLeadBytes = 100
 )
-
-// attributes are those of a node, or else of a start tag. They are read only on
-// demand, since few elements have to do with a heading.
-type attributes struct {
-	node *html.Node
-	tag  scan.Attrs
-}
-
-// get returns a value, in which character references may be left.
-func (a attributes) get(name string) []byte {
-	if a.node != nil {
-		return []byte(dom.Attr(a.node, name))
-	}
-	value, _ := a.tag.Get(name)
-	return value
-}
-
-// id returns the name by which a fragment leads to the element.
-func (a attributes) id(tag atom.Atom) string {
-	id := a.get("id")
-	if len(id) == 0 && tag == atom.A {
-		id = a.get("name")
-	}
-	if a.node == nil && bytes.IndexByte(id, '&') >= 0 {
-		id = new(scan.Unescaper).Attr(id)
-	}
-	return string(id)
-}
 
 // An anchorFinder finds the anchor of each heading. It takes the first of: the
 // heading's own id; that of the section which it opens; one within it, which is
@@ -61,11 +31,11 @@ type anchorFinder struct {
 // A candidate is an element whose id may stand for the next heading.
 type candidate struct {
 	tag   atom.Atom
-	attrs attributes
+	attrs Attributes
 	at    int // the length of the text at its start
 }
 
-func (f *anchorFinder) start(tag atom.Atom, d dom.Display, attrs attributes, at int) {
+func (f *anchorFinder) start(tag atom.Atom, d dom.Display, attrs Attributes, at int) {
 	switch {
 	case tag == atom.A || tag == atom.Span:
 		if len(f.inline) > 0 && f.inline[0].at != at {
@@ -101,7 +71,7 @@ func (f *anchorFinder) inCallout(at int) bool {
 	})
 }
 
-func (f *anchorFinder) startHeading(tag atom.Atom, attrs attributes, at int) {
+func (f *anchorFinder) startHeading(tag atom.Atom, attrs Attributes, at int) {
 	f.found, f.fallback = attrs.id(tag), ""
 	if f.found != "" {
 		return
@@ -129,7 +99,7 @@ func (c candidate) isSection() bool {
 	return c.tag == atom.Section || bytes.Contains(c.attrs.get("class"), []byte("sect"))
 }
 
-func (f *anchorFinder) inHeading(tag atom.Atom, attrs attributes, class []byte) {
+func (f *anchorFinder) inHeading(tag atom.Atom, attrs Attributes, class []byte) {
 	// MediaWiki puts the id of an older spelling before the headline's.
 	if f.found == "" || string(class) == "mw-headline" {
 		f.found = cmp.Or(attrs.id(tag), f.found)

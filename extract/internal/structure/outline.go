@@ -1,4 +1,4 @@
-package extract
+package structure
 
 import (
 	"bytes"
@@ -18,15 +18,19 @@ const (
 	// maxHeadingBytes is more than a long signature takes. A longer heading was
 	// never closed, and ends with its first line.
 	maxHeadingBytes = 1000
+	// maxToolBytes is more than "[edit | edit source]" takes in any language.
+	maxToolBytes = 100
 	// termLevel is the level of a dt in the outermost dl.
 	termLevel = 7
 )
 
-// An outline finds the sections of a text from the tags that a layout is fed.
+// An outline finds the sections of a text from the tags that a Finder is fed.
 type outline struct {
 	sections []Section
 	anchors  anchorFinder
 	heading  openHeading
+	// tools are the texts that generators add to headings.
+	tools []Span
 
 	lists    int     // how many dl elements are open
 	level    int     // of the last section that has one
@@ -44,7 +48,7 @@ type openHeading struct {
 	linksInPage bool // that link's href begins with #
 }
 
-func (o *outline) start(tag atom.Atom, d dom.Display, attrs attributes, text *flow.Builder) {
+func (o *outline) start(tag atom.Atom, d dom.Display, attrs Attributes, text *flow.Builder) {
 	level := dom.LevelOf(tag)
 	switch tag {
 	case atom.Dt:
@@ -78,7 +82,7 @@ func (o *outline) start(tag atom.Atom, d dom.Display, attrs attributes, text *fl
 func (o *outline) end(tag atom.Atom, d dom.Display, text *flow.Builder) {
 	switch {
 	case tag == atom.A && o.heading.level > 0:
-		o.heading.endLink(text)
+		o.endLink(text)
 	case d != dom.Block:
 	case tag == atom.Dt || dom.LevelOf(tag) > 0:
 		o.endHeading(text)
@@ -93,7 +97,7 @@ func (o *outline) end(tag atom.Atom, d dom.Display, text *flow.Builder) {
 	}
 }
 
-func (o *outline) startPage(attrs attributes, at int) {
+func (o *outline) startPage(attrs Attributes, at int) {
 	page := attrs.get(dom.PageAttr)
 	if len(page) == 0 {
 		return
@@ -104,7 +108,7 @@ func (o *outline) startPage(attrs attributes, at int) {
 	}
 }
 
-func (o *outline) startHeading(tag atom.Atom, level int, attrs attributes, at int) {
+func (o *outline) startHeading(tag atom.Atom, level int, attrs Attributes, at int) {
 	switch {
 	case len(attrs.get(dom.EndAttr)) > 0:
 		o.endLevel(level, at)
@@ -116,7 +120,7 @@ func (o *outline) startHeading(tag atom.Atom, level int, attrs attributes, at in
 	o.anchors.forget()
 }
 
-func (o *outline) inHeading(tag atom.Atom, d dom.Display, attrs attributes, at int) {
+func (o *outline) inHeading(tag atom.Atom, d dom.Display, attrs Attributes, at int) {
 	h := &o.heading
 	if at-h.start > maxHeadingBytes || d == dom.Spaced {
 		return
@@ -144,7 +148,8 @@ func isHeadingTool(class []byte) bool {
 }
 
 // endLink keeps the sign of a permalink out of the heading.
-func (h *openHeading) endLink(text *flow.Builder) {
+func (o *outline) endLink(text *flow.Builder) {
+	h := &o.heading
 	h.link.End = text.Len()
 	sign := text.From(h.link.Start)
 	isPermalink := h.linksInPage && len(sign) < 8 && dom.IsPermalinkSign(string(sign))
@@ -153,6 +158,7 @@ func (h *openHeading) endLink(text *flow.Builder) {
 	case !isPermalink:
 	case h.link.Start == h.start:
 		h.start = h.link.End
+		o.tools = append(o.tools, h.link)
 	case h.end == 0:
 		h.end = h.link.Start
 	}
@@ -164,6 +170,9 @@ func (o *outline) endHeading(text *flow.Builder) {
 	end := cmp.Or(h.end, text.Len())
 	if h.level == 0 || end <= h.start {
 		return
+	}
+	if h.end > 0 && text.Len()-h.end <= maxToolBytes {
+		o.tools = append(o.tools, Span{h.end, text.Len()})
 	}
 	s := Section{Start: h.start, HeadingEnd: end, Level: h.level, Fragment: o.anchors.fragment()}
 	if end-h.start > maxHeadingBytes {
@@ -188,7 +197,7 @@ func (o *outline) endHeading(text *flow.Builder) {
 
 // afterHeading takes the anchor from a permalink that directly follows a
 // heading, as on GitHub.
-func (o *outline) afterHeading(attrs attributes, at int) {
+func (o *outline) afterHeading(attrs Attributes, at int) {
 	if len(o.sections) == 0 {
 		return
 	}
@@ -232,17 +241,18 @@ func (o *outline) reset() {
 	o.anchors.forget()
 	clear(o.anchors.blocks[:cap(o.anchors.blocks)])
 	clear(o.anchors.inline[:cap(o.anchors.inline)])
-	*o = outline{sections: o.sections[:0], anchors: anchorFinder{blocks: o.anchors.blocks, inline: o.anchors.inline}}
+	*o = outline{sections: o.sections[:0], tools: o.tools[:0], anchors: anchorFinder{blocks: o.anchors.blocks, inline: o.anchors.inline}}
 }
 
-// finish returns the sections, in new memory.
-func (o *outline) finish(text *flow.Builder) []Section {
-	o.endHeading(text)
-	sections := slices.DeleteFunc(o.sections, func(s Section) bool { return s.Start == text.Len() })
+// finish returns the sections. A heading in the template begins none.
+func (o *outline) finish(text *flow.Builder, template []Span) []Section {
+	sections := slices.DeleteFunc(o.sections, func(s Section) bool {
+		return s.Start == text.Len() || covers(template, Span{s.Start, max(s.HeadingEnd, text.Start(s.Start)+1)})
+	})
 	for i := range sections {
 		s := &sections[i]
 		s.Start = text.Start(s.Start)
 		s.HeadingEnd = max(s.HeadingEnd, s.Start)
 	}
-	return append([]Section(nil), sections...)
+	return sections
 }
