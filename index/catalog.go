@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinne/spinne/acl"
 	"github.com/spinne/spinne/index/internal/tombstone"
+	"github.com/spinne/spinne/internal/fulltext"
 )
 
 // A catalog knows the last write to each document, and applies the version
@@ -27,9 +28,14 @@ type name struct{ source, key string }
 // An entry's version and ACL supersede those in its body.
 type entry[B any] struct {
 	version int64
-	size    int // of the text
 	acl     acl.ACL
 	body    B
+
+	// What a search needs without reading the body.
+	bytes     int // of the text
+	size      fulltext.Size
+	date      int64
+	languages fulltext.Languages
 }
 
 type deletion struct {
@@ -59,7 +65,10 @@ func (c *catalog[B]) upsert(d *Document, body B) {
 	if c.sources[d.Source] == nil {
 		c.sources[d.Source] = map[string]entry[B]{}
 	}
-	c.sources[d.Source][d.Key] = entry[B]{d.Version, len(d.Text), cloneACL(d.ACL), body}
+	c.sources[d.Source][d.Key] = entry[B]{
+		version: d.Version, acl: cloneACL(d.ACL), body: body,
+		bytes: len(d.Text), size: fulltext.SizeOf(len(d.Title), len(d.Text)), date: fulltext.Date(d.Modified), languages: fulltext.LanguagesOf(d.Language, d.Text),
+	}
 	delete(c.tombstones, name{d.Source, d.Key})
 }
 

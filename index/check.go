@@ -10,8 +10,8 @@ import (
 
 // Check reports why no index should store d: it lacks a source or key, holds
 // text that is not UTF-8, has a date that RFC 3339 cannot spell, or has NoSnippet
-// spans or sections that are not in order inside Text. An ACL with bad entries
-// passes: it admits nobody, which is safer than keeping the document's previous one.
+// spans that are not in order inside Text. An ACL with bad entries passes: it
+// admits nobody, which is safer than keeping the document's previous one.
 func (d *Document) Check() error {
 	if d == nil {
 		return errors.New("the document is nil")
@@ -29,13 +29,6 @@ func (d *Document) Check() error {
 	for _, s := range d.NoSnippet {
 		if s.Start < start || s.End < s.Start || s.End > len(d.Text) {
 			return fmt.Errorf("the NoSnippet span [%d, %d) is out of order or outside the text's %d bytes", s.Start, s.End, len(d.Text))
-		}
-		start = s.Start
-	}
-	start = 0
-	for _, s := range d.Sections {
-		if s.Start < start || s.HeadingEnd < s.Start || s.HeadingEnd > len(d.Text) {
-			return fmt.Errorf("the section with the heading [%d, %d) is out of order or outside the text's %d bytes", s.Start, s.HeadingEnd, len(d.Text))
 		}
 		start = s.Start
 	}

@@ -24,7 +24,8 @@ type Document struct {
 	// never shown in a snippet.
 	NoSnippet []Span
 	// Sections divide Text, in the order of their starts. A section runs to the
-	// start of the next; text before the first has none.
+	// start of the next; text before the first has none. Searches ignore those
+	// that do not fit Text.
 	Sections []Section
 	// Language is a BCP 47 tag such as "de" or "en-GB", or empty if unknown.
 	Language  string
@@ -56,8 +57,9 @@ type Section struct {
 	Start int `json:"start"`
 	// HeadingEnd is the offset at which the heading ends, or Start if there is none.
 	HeadingEnd int `json:"heading_end"`
-	// Level is 1 to 6 for h1 to h6, 7 and more for a dt by its nesting, and 0
-	// without a heading. A section lies inside the last one of a lower level.
+	// Level is 1 to 6 for h1 to h6, 7 and more for a dt by its nesting, and 0 for
+	// a page. A section lies inside the last one of a lower level; a page goes on
+	// under the headings before it.
 	Level int `json:"level,omitempty"`
 	// Fragment leads to the section when put after "#" in the document's URL.
 	Fragment string `json:"fragment,omitempty"`

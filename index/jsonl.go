@@ -35,7 +35,8 @@ type JSONL struct {
 
 // OpenJSONL opens the index at path. If there is none it creates one, and the
 // folders above it, for the owner only. It ignores a last line that a crash cut
-// off, and refuses a file that is otherwise damaged or has a newer format.
+// off, migrates an older format, and refuses a file that is otherwise damaged or
+// has a newer format.
 func OpenJSONL(ctx context.Context, path string) (*JSONL, error) {
 	if path == "" {
 		return nil, errors.New("open search index: the file name is empty")
@@ -46,8 +47,12 @@ func OpenJSONL(ctx context.Context, path string) (*JSONL, error) {
 		return nil, j.explain(err)
 	}
 	j.log.path, j.lock = abs, flock.New(abs+".lock")
-	if err = j.log.catchUp(ctx); err == nil && j.log.end == 0 {
+	if err = j.log.catchUp(ctx); err == nil && j.log.version < jsonlVersion {
 		err = j.write(ctx, nil)
+		readOnly := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+		if readOnly && j.log.version > 0 { // an older format can be read as it is
+			err = nil
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(j.explain(err), j.Close())
@@ -125,7 +130,7 @@ func (j *JSONL) write(ctx context.Context, lines []line) (err error) {
 		return err
 	}
 	// A torn line is not cut off in place, for another process may be reading it.
-	if j.log.end == 0 || !j.log.current() || j.log.wasteful() {
+	if j.log.version < jsonlVersion || !j.log.current() || j.log.wasteful() {
 		if err := j.log.rewrite(ctx); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 // The first line of a file names its format.
 const (
 	jsonlFormat  = "spinne-index"
-	jsonlVersion = 1
+	jsonlVersion = 2 // has sections, which a rewrite by an older release would lose
 )
 
 type header struct {
@@ -24,15 +24,16 @@ type header struct {
 
 var errForeign = errors.New("the file is not a Spinne index in JSON Lines; use another file name, or delete it and crawl again")
 
-func checkHeader(data []byte) error {
+// parseHeader returns the format version.
+func parseHeader(data []byte) (int, error) {
 	var h header
 	switch err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &h); {
 	case err != nil, h.Format != jsonlFormat, h.Version < 1:
-		return errForeign
+		return 0, errForeign
 	case h.Version > jsonlVersion:
-		return fmt.Errorf("a newer version of Spinne wrote the file: it has format version %d and this program reads up to %d; upgrade the program", h.Version, jsonlVersion)
+		return 0, fmt.Errorf("a newer version of Spinne wrote the file: it has format version %d and this program reads up to %d; upgrade the program", h.Version, jsonlVersion)
 	}
-	return nil
+	return h.Version, nil
 }
 
 func damaged(where string, cause error) error {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/spinne/spinne/acl"
+	"github.com/spinne/spinne/index/internal/migration"
 )
 
 // minRewrite is the size in bytes below which a file is not worth rewriting.
@@ -27,6 +28,7 @@ type changeLog struct {
 	path    string
 	file    *os.File // for reading; nil if there is none
 	info    fs.FileInfo
+	version int   // of the format; 0 without a header
 	end     int64 // of the last line applied
 	lines   int
 	checked int64 // end, when wasteful last added up the live lines
@@ -95,10 +97,11 @@ func (l *changeLog) readLines(ctx context.Context) error {
 		case err != nil:
 			return err
 		}
-		if err := checkHeader(data); err != nil {
+		version, err := parseHeader(data)
+		if err != nil {
 			return err
 		}
-		l.end, l.lines = int64(len(data)), 1
+		l.version, l.end, l.lines = version, int64(len(data)), 1
 	}
 	for ctx.Err() == nil {
 		data, err := r.ReadBytes('\n')
@@ -224,13 +227,18 @@ func (l *changeLog) writeLive(ctx context.Context, w *lineWriter) error {
 	if err := json.NewEncoder(w.file).Encode(header{jsonlFormat, jsonlVersion}); err != nil {
 		return err
 	}
-	for _, ref := range l.catalog.refs(func(string) bool { return true }) {
+	refs := l.catalog.refs(func(string) bool { return true })
+	for n, ref := range refs {
 		d, err := l.catalog.get(ref.Source, ref.Key, l.load, func(acl.ACL) bool { return true })
 		if err == nil {
 			_, err = w.write(new(upsertLine(d)))
 		}
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
+		}
+		const reportEvery = 200
+		if done := n + 1; l.version < jsonlVersion && (done%reportEvery == 0 || done == len(refs)) {
+			migration.Report(ctx, done, len(refs))
 		}
 	}
 	l.catalog.prune(time.Now())

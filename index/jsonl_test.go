@@ -94,12 +94,12 @@ func TestJSONLTornLastLine(t *testing.T) {
 func TestJSONLRefusals(t *testing.T) {
 	const header = `{"format":"spinne-index","version":1}` + "\n"
 	for content, want := range map[string]string{
-		`{"format":"spinne-index","version":2}` + "\n": "newer version",
-		`{"url":"https://example.com/"}` + "\n":        "not a Spinne index",
-		"notes without a line end":                     "not a Spinne index",
-		header + "{broken\n":                           "damaged in line 2",
-		header + "\n" + `{"op":"merge"}` + "\n":        "damaged in line 3",
-		header + `{"op":"upsert","key":"k"}` + "\n":    "Delete it and crawl again",
+		`{"format":"spinne-index","version":1000}` + "\n": "newer version",
+		`{"url":"https://example.com/"}` + "\n":           "not a Spinne index",
+		"notes without a line end":                        "not a Spinne index",
+		header + "{broken\n":                              "damaged in line 2",
+		header + "\n" + `{"op":"merge"}` + "\n":           "damaged in line 3",
+		header + `{"op":"upsert","key":"k"}` + "\n":       "Delete it and crawl again",
 	} {
 		path := tempFile(t)
 		must(t, os.WriteFile(path, []byte(content), 0o600))

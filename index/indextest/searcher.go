@@ -17,6 +17,10 @@ import (
 // facets and, with random ACLs and readers, that it shows exactly what package
 // acl allows. open returns a new, empty index for each subtest, and closes it
 // with t.Cleanup. A write must be searchable as soon as it returns.
+//
+// What came with [index.MatchBest] is checked only in a back end whose results say
+// that it matched so: corrections, sections, further languages, and that hidden
+// documents change none of them.
 func TestSearcher(t *testing.T, open func(t *testing.T) Index) {
 	for _, test := range []struct {
 		name string
@@ -42,6 +46,7 @@ func TestSearcher(t *testing.T, open func(t *testing.T) Index) {
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, open(t)) })
 	}
+	t.Run("BestMatch", func(t *testing.T) { testBestMatch(t, open) })
 }
 
 func getAndScan(t *testing.T, x Index) {

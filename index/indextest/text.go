@@ -98,6 +98,14 @@ func ranking(t *testing.T, x Index) {
 	}
 }
 
+func bracketed(snippet index.Snippet) string {
+	s := snippet.Text
+	for _, h := range slices.Backward(snippet.Highlights) {
+		s = fmt.Sprintf("%s[%s]%s", s[:h.Start], s[h.Start:h.End], s[h.End:])
+	}
+	return s
+}
+
 // marked returns the snippet of the only hit, with its highlights in brackets.
 func marked(t *testing.T, x Index, text string) string {
 	t.Helper()
@@ -105,10 +113,7 @@ func marked(t *testing.T, x Index, text string) string {
 	if len(hits) != 1 {
 		t.Fatalf("%q has %d hits, want 1", text, len(hits))
 	}
-	s := hits[0].Snippet.Text
-	for _, h := range slices.Backward(hits[0].Snippet.Highlights) {
-		s = fmt.Sprintf("%s[%s]%s", s[:h.Start], s[h.Start:h.End], s[h.End:])
-	}
+	s := bracketed(hits[0].Snippet)
 	if !utf8.ValidString(s) || len(s) > 1000 {
 		t.Errorf("%q: the snippet %q is too long, or cuts a character", text, s)
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/spinne/spinne/index/opensearch"
 )
 
-const mapping = `{"mock-1": {"mappings": {"_meta": {"spinne_format": 1}}}}`
+const mapping = `{"mock-1": {"mappings": {"_meta": {"spinne_format": 2}}}}`
 
 // A mock is a cluster in memory that has the index "mock". It answers all other
 // requests as the function says.

@@ -9,8 +9,15 @@ import (
 )
 
 type aggregation struct {
-	Filter    *query     `json:"filter,omitempty"`
-	Composite *composite `json:"composite,omitempty"`
+	Filter    *query            `json:"filter,omitempty"`
+	Composite *composite        `json:"composite,omitempty"`
+	Terms     *termsAggregation `json:"terms,omitempty"`
+}
+
+type termsAggregation struct {
+	Field   string `json:"field"`
+	Include string `json:"include,omitempty"`
+	Size    int    `json:"size"`
 }
 
 // A composite pages through the labels in order. Unlike a terms aggregation it
@@ -28,8 +35,8 @@ type bucketKey struct {
 type aggregate struct {
 	Count   int64 `json:"doc_count"`
 	Buckets []struct {
-		Key   bucketKey `json:"key"`
-		Count int       `json:"doc_count"`
+		Key   json.RawMessage `json:"key"`
+		Count int             `json:"doc_count"`
 	} `json:"buckets"`
 }
 
@@ -45,14 +52,18 @@ func (x *Index) count(ctx context.Context, matches query, name string, counts ma
 		}
 		buckets := answer.Aggregations["labels"].Buckets
 		for _, b := range buckets {
-			if text, ok := strings.CutPrefix(b.Key.Label, start+plainValue); ok {
-				counts[text] = b.Count
-			} else if !strings.HasPrefix(b.Key.Label, start+longValue) {
-				return nil
-			} else if err := x.countLong(ctx, matches, b.Key.Label, b.Count, counts); err != nil {
+			var key bucketKey
+			if err := json.Unmarshal(b.Key, &key); err != nil {
 				return err
 			}
-			labels.After = b.Key
+			if text, ok := strings.CutPrefix(key.Label, start+plainValue); ok {
+				counts[text] = b.Count
+			} else if !strings.HasPrefix(key.Label, start+longValue) {
+				return nil
+			} else if err := x.countLong(ctx, matches, key.Label, b.Count, counts); err != nil {
+				return err
+			}
+			labels.After = key
 		}
 		if len(buckets) < labels.Size {
 			return nil

@@ -9,50 +9,70 @@ import (
 	"net/http"
 )
 
-const formatVersion = 1
+const formatVersion = 2
 
-// format1 has the settings and mapping of a new index. No name from a document
+// definitionJSON has the settings and mapping of a new index. No name from a document
 // becomes a field of it.
 //
 // Its similarities are BM25 without the statistics that the server would gather
 // from hidden documents too: the usual lengths are fixed, and a search supplies
 // the IDF of its terms as a boost. So all shards score alike, too.
 //
-//go:embed format1.json
-var format1 []byte
+//go:embed definition.json
+var definitionJSON []byte
 
-// prepare creates the index, or checks the one that is there.
+type definition struct {
+	Settings json.RawMessage     `json:"settings"`
+	Mappings mapping             `json:"mappings"`
+	Aliases  map[string]struct{} `json:"aliases"`
+}
+
+type mapping struct {
+	Meta       meta            `json:"_meta"`
+	Dynamic    json.RawMessage `json:"dynamic"`
+	Properties json.RawMessage `json:"properties"`
+}
+
+type meta struct {
+	Format int `json:"spinne_format"`
+	// Migrating says that some documents may still have the terms of the format before.
+	Migrating bool `json:"spinne_migrating,omitempty"`
+}
+
+// prepare creates the index, or checks and migrates the one that is there.
 //
 // Writes go through an alias and require one. A server that has lost the index
 // would otherwise make a new one with a guessed mapping, in which principals are
 // cut into words and ACLs admit the wrong readers.
 func (x *Index) prepare(ctx context.Context) error {
-	return retry(ctx, x.briefly(), func() error {
-		err := x.checkFormat(ctx)
+	var found meta
+	err := retry(ctx, x.briefly(), func() (err error) {
+		found, err = x.checkFormat(ctx)
 		if !hasType(err, indexMissing) {
 			return err
 		}
 		if err := x.create(ctx); !hasType(err, "resource_already_exists_exception") {
+			found = meta{Format: formatVersion}
 			return err
 		}
-		if err = x.checkFormat(ctx); hasType(err, indexMissing) {
+		if found, err = x.checkFormat(ctx); hasType(err, indexMissing) {
 			return fmt.Errorf("there is an index %s-1 without this alias; give it the alias, or use another name", x.name)
 		}
 		return err
 	})
+	if err != nil || found == (meta{Format: formatVersion}) {
+		return err
+	}
+	return x.migrate(ctx)
 }
 
 func (x *Index) create(ctx context.Context) error {
-	var definition struct {
-		Settings json.RawMessage     `json:"settings"`
-		Mappings json.RawMessage     `json:"mappings"`
-		Aliases  map[string]struct{} `json:"aliases"`
-	}
-	if err := json.Unmarshal(format1, &definition); err != nil {
+	var d definition
+	if err := json.Unmarshal(definitionJSON, &d); err != nil {
 		return err
 	}
-	definition.Aliases = map[string]struct{}{x.name: {}}
-	body, err := json.Marshal(definition)
+	d.Aliases = map[string]struct{}{x.name: {}}
+	body, err := json.Marshal(d)
 	if err != nil {
 		return err
 	}
@@ -60,30 +80,24 @@ func (x *Index) create(ctx context.Context) error {
 	return err
 }
 
-func (x *Index) checkFormat(ctx context.Context) error {
-	type description struct {
-		Mappings struct {
-			Meta struct {
-				Format int `json:"spinne_format"`
-			} `json:"_meta"`
-		} `json:"mappings"`
-	}
-	indexes, err := send[map[string]description](ctx, x.client, http.MethodGet, "/"+x.name+"/_mapping", "application/json", nil)
+func (x *Index) checkFormat(ctx context.Context) (found meta, err error) {
+	indexes, err := send[map[string]definition](ctx, x.client, http.MethodGet, "/"+x.name+"/_mapping", "application/json", nil)
 	if err != nil {
-		return err
+		return found, err
 	}
 	if len(indexes) != 1 {
-		return fmt.Errorf("the name stands for %d indexes, not for one", len(indexes))
+		return found, fmt.Errorf("the name stands for %d indexes, not for one", len(indexes))
 	}
 	for name, d := range indexes {
-		switch version := d.Mappings.Meta.Format; {
-		case version < 1:
-			return errors.New("it is an index of another program; use another name")
-		case version > formatVersion:
-			return fmt.Errorf("a newer version of Spinne wrote it: it has format version %d and this program reads up to %d; upgrade the program", version, formatVersion)
+		found = d.Mappings.Meta
+		switch {
+		case found.Format < 1:
+			return found, errors.New("it is an index of another program; use another name")
+		case found.Format > formatVersion:
+			return found, fmt.Errorf("a newer version of Spinne wrote it: it has format version %d and this program reads up to %d; upgrade the program", found.Format, formatVersion)
 		case name == x.name:
-			return errors.New("that is the name of the index itself; use its alias")
+			return found, errors.New("that is the name of the index itself; use its alias")
 		}
 	}
-	return nil
+	return found, nil
 }

@@ -97,7 +97,8 @@ var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,199}$`)
 
 // Open returns the index of the given name on the cluster at a URL such as
 // "https://search.example.com:9200". If there is none, it creates name-1, with
-// name as its alias. Several processes may do so at once.
+// name as its alias, and it migrates an older format: see
+// [index.WithMigrationProgress]. Several processes may do so at once.
 func Open(ctx context.Context, clusterURL, name string, options ...Option) (*Index, error) {
 	c := config{bulkBytes: 5 << 20, retryTime: time.Minute}
 	for _, option := range options {

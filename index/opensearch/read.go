@@ -74,7 +74,6 @@ type searchRequest struct {
 	Query        query                  `json:"query"`
 	Sort         []order                `json:"sort,omitempty"`
 	After        []json.RawMessage      `json:"search_after,omitempty"`
-	From         int                    `json:"from,omitempty"`
 	Size         int                    `json:"size"`
 	Source       json.RawMessage        `json:"_source,omitempty"`
 	Stored       string                 `json:"stored_fields,omitempty"`

@@ -3,8 +3,8 @@ package opensearch
 import (
 	"encoding/hex"
 	"net/url"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -37,10 +37,12 @@ type stored struct {
 	ACL       []storedList    `json:"acl,omitempty"`
 
 	// The rest is derived.
-	Date   *int64         `json:"date,omitempty"`
-	Values []string       `json:"values,omitempty"`
-	Access backend.Access `json:"access,omitzero"`
-	Terms  storedTerms    `json:"terms,omitzero"`
+	Date      *int64             `json:"date,omitempty"`
+	Values    []string           `json:"values,omitempty"`
+	Access    backend.Access     `json:"access,omitzero"`
+	Languages fulltext.Languages `json:"languages,omitempty"`
+	Words     []string           `json:"words,omitempty"` // the entries of the dictionary
+	Terms     storedTerms        `json:"terms,omitzero"`
 }
 
 // A storedList is an object, since filtering a _source drops an empty array from
@@ -52,18 +54,16 @@ type storedList struct {
 
 // storedTerms have a space between words, and a | between the terms of one word.
 type storedTerms struct {
-	Title  string `json:"title,omitempty"`
-	Fields string `json:"fields,omitempty"`
-	Text   string `json:"text,omitempty"`
+	Title    string `json:"title,omitempty"`
+	Fields   string `json:"fields,omitempty"`
+	Headings string `json:"headings,omitempty"`
+	Text     string `json:"text,omitempty"`
 }
 
 // derivedFields need not be read back.
-const derivedFields = "date,values,access,terms"
+const derivedFields = "date,values,access,languages,words,terms"
 
 func idOf(name []byte) string { return hex.EncodeToString(name) }
-
-// analyzers keeps the stems that they have learnt from one document to the next.
-var analyzers = sync.Pool{New: func() any { return new(fulltext.Analyzer) }}
 
 func store(d *index.Document) (s stored, err error) {
 	s = stored{
@@ -83,19 +83,30 @@ func store(d *index.Document) (s stored, err error) {
 	for _, v := range fulltext.Values(d.Fields) {
 		s.Values = append(s.Values, label(v))
 	}
-	analyzer, text := analyzers.Get().(*fulltext.Analyzer), backend.TextOf(d)
-	defer analyzers.Put(analyzer)
-	s.Terms = storedTerms{spell(analyzer, text, fulltext.Title), spell(analyzer, text, fulltext.Fields), spell(analyzer, text, fulltext.Body)}
+	a, text := fulltext.BorrowAnalyzer(), backend.TextOf(d)
+	defer a.Release()
+	a.Begin(text)
+	s.Terms = storedTerms{spell(a, fulltext.Title), spell(a, fulltext.Fields), spell(a, fulltext.Headings), spell(a, fulltext.Body)}
+	s.Languages, s.Words = text.Languages, slices.Clone(a.Entries())
 	return s, nil
 }
 
-func spell(a *fulltext.Analyzer, t *fulltext.Text, part fulltext.Part) string {
+// maxPlace is the length at which the server's tokenizer would cut the terms of one word.
+const maxPlace = 1024
+
+func spell(a *fulltext.Analyzer, part fulltext.Part) string {
 	var b strings.Builder
-	_ = a.Terms(t, part, func(term string, samePlace bool) error { // only this function could fail
-		if samePlace {
-			b.WriteByte('|')
-		} else if b.Len() > 0 {
+	place := 0
+	_ = a.Terms(part, func(term string, samePlace bool) error { // only this function could fail
+		switch {
+		case !samePlace && b.Len() > 0:
 			b.WriteByte(' ')
+			place = b.Len()
+		case !samePlace:
+		case fulltext.IsEntry(term), b.Len()-place+len(term) >= maxPlace:
+			return nil
+		default:
+			b.WriteByte('|')
 		}
 		b.WriteString(term)
 		return nil

@@ -50,13 +50,16 @@ func encode(d *index.Document) (c content, err error) {
 
 // A row is a document as it is read. A hit needs no acl or extraFields.
 type row struct {
-	source, key, acl, hitFields, text, extraFields []byte
-	version                                        int64
+	source, key, acl, hitFields, text, extraFields, sections []byte
+	version                                                  int64
 }
 
 func (r *row) decode() (*index.Document, error) {
 	d := &index.Document{Source: string(r.source), Key: string(r.key), Version: r.version, Text: string(r.text)}
 	err := backend.DecodeHitFields(r.hitFields, d)
+	if err == nil {
+		d.Sections, err = backend.DecodeSections(r.sections)
+	}
 	if err == nil && r.extraFields != nil {
 		err = backend.DecodeExtraFields(r.extraFields, d)
 	}

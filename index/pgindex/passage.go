@@ -21,15 +21,10 @@ const (
 // A weight is the letter after a position in a tsvector. It tells the part.
 type weight string
 
-// repeated marks the overlap, which was counted in the passage before.
-const repeated weight = "C"
-
-var partWeights = [fulltext.PartCount]weight{fulltext.Title: "A", fulltext.Fields: "B", fulltext.Body: ""}
+var partWeights = [fulltext.PartCount]weight{fulltext.Title: "A", fulltext.Fields: "B", fulltext.Headings: "C", fulltext.Body: ""}
 
 // A cutter makes the passages of documents. The zero value is ready.
 type cutter struct {
-	analyzer fulltext.Analyzer
-
 	numbers  map[string]int // of the passage's terms
 	terms    []lexeme
 	size     int
@@ -44,11 +39,11 @@ type lexeme struct {
 	count     int
 }
 
-// cut calls emit with each passage of t, as the text of a tsvector.
-func (c *cutter) cut(t *fulltext.Text, emit func(passage string) error) error {
+// cut calls emit with each passage of the document that a has begun, as the text of a tsvector.
+func (c *cutter) cut(a *fulltext.Analyzer, emit func(passage string) error) error {
 	c.reset()
 	for part := range fulltext.PartCount {
-		err := c.analyzer.Terms(t, part, func(term string, samePlace bool) error {
+		err := a.Terms(part, func(term string, samePlace bool) error {
 			if !samePlace {
 				if c.full {
 					if err := emit(c.spell()); err != nil {
@@ -94,7 +89,7 @@ func (c *cutter) add(term string, w weight) {
 	c.full = c.full || l.count == maxRepeats || c.position >= maxPositions || c.size > maxPassageSize
 }
 
-// carryOver starts a passage with the end of the last one.
+// carryOver starts a passage with the end of the last one, which so counts twice.
 func (c *cutter) carryOver() {
 	var words [][]string
 	for p := max(1, c.position-overlap+1); p <= c.position; p++ {
@@ -104,7 +99,7 @@ func (c *cutter) carryOver() {
 	for _, terms := range words {
 		c.advance()
 		for _, term := range terms {
-			c.add(term, repeated)
+			c.add(term, partWeights[fulltext.Body])
 		}
 	}
 }

@@ -42,8 +42,8 @@ type config struct{ schema string }
 func WithSchema(name string) Option { return func(c *config) { c.schema = name } }
 
 // Open returns the index in the pool's database, and creates or migrates its
-// schema if need be. Several processes may do so at once. The pool stays the
-// application's to close.
+// schema if need be: see [index.WithMigrationProgress]. Several processes may do so
+// at once. The pool stays the application's to close.
 func Open(ctx context.Context, pool *pgxpool.Pool, options ...Option) (*Index, error) {
 	c := config{schema: "spinne_index"}
 	for _, option := range options {
@@ -59,7 +59,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, options ...Option) (*Index, e
 	if err != nil {
 		return nil, wrap(err)
 	}
-	schema, err := pgdb.Open(ctx, pool, c.schema, pgdb.Format{Kind: pgdb.Index, Migrations: []pgdb.Migration{{SQL: formatVersion1}}})
+	schema, err := pgdb.Open(ctx, pool, c.schema, pgdb.Format{Kind: pgdb.Index, Migrations: []pgdb.Migration{{SQL: formatVersion1}, {SQL: formatVersion2, Step: reindex}}})
 	if err != nil {
 		return nil, wrap(err)
 	}

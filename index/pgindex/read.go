@@ -54,16 +54,32 @@ func (x *Index) List(ctx context.Context, source string) iter.Seq2[index.Ref, er
 
 // load returns the whole documents that meet a condition, by source and key.
 func (x *Index) load(ctx context.Context, condition string, args ...any) ([]*index.Document, error) {
-	rows, _ := x.pool.Query(ctx, x.schema.SQL(`SELECT source, key, version, acl, head, text, tail
+	rows, _ := x.pool.Query(ctx, x.schema.SQL(`SELECT source, key, version, acl, head, text, tail, sections
 		FROM {schema}.documents JOIN {schema}.contents ON document = id WHERE `+condition+` ORDER BY source, key`), args...)
 	docs, err := pgx.CollectRows(rows, func(from pgx.CollectableRow) (*index.Document, error) {
 		var r row
-		if err := from.Scan(&r.source, &r.key, &r.version, &r.acl, &r.hitFields, &r.text, &r.extraFields); err != nil {
+		if err := from.Scan(&r.source, &r.key, &r.version, &r.acl, &r.hitFields, &r.text, &r.extraFields, &r.sections); err != nil {
 			return nil, err
 		}
 		return r.decode()
 	})
 	return docs, wrap(err)
+}
+
+// loadSearchable calls found with what searches use of some documents.
+func loadSearchable(ctx context.Context, tx pgx.Tx, schema pgdb.Schema, ids []int64, found func(int64, *index.Document)) error {
+	rows, _ := tx.Query(ctx, schema.SQL(`SELECT id, source, key, head, text, sections
+		FROM {schema}.documents JOIN {schema}.contents ON document = id WHERE id = ANY ($1)`), ids)
+	var id int64
+	var r row
+	_, err := pgx.ForEachRow(rows, []any{&id, &r.source, &r.key, &r.hitFields, &r.text, &r.sections}, func() error {
+		d, err := r.decode()
+		if err == nil {
+			found(id, d)
+		}
+		return err
+	})
+	return err
 }
 
 // Get implements [index.Searcher].

@@ -47,3 +47,22 @@ CREATE TABLE {schema}.field_values (
 );
 CREATE INDEX field_values_by_label ON {schema}.field_values (label, document);
 `
+
+// formatVersion2 has other terms, which [reindex] makes from the contents.
+const formatVersion2 = `
+ALTER TABLE {schema}.contents ADD COLUMN sections bytea NOT NULL DEFAULT '';
+TRUNCATE {schema}.passages;
+
+-- The words of all documents there ever were. The passages say which of them a reader has.
+CREATE TABLE {schema}.dictionary (
+	length smallint NOT NULL,
+	entry  bytea NOT NULL,
+	PRIMARY KEY (length, entry)
+);
+
+-- Likewise their languages, as sets of bits.
+CREATE TABLE {schema}.languages (bits integer PRIMARY KEY);
+
+-- How far the passages were made anew. It is dropped when all are.
+CREATE TABLE {schema}.reindexed AS SELECT 0::bigint AS last, 0::bigint AS done, count(*) AS total FROM {schema}.contents;
+`

@@ -27,10 +27,10 @@ func (s *statement) tsquery(readings ...fulltext.Reading) string {
 
 // having selects the documents that have any of the numbered items. OFFSET 0
 // keeps the planner from unpacking passages where the GIN index has the answer.
-func (s *statement) having(items ...int) string {
+func (s *statement) having(items []fulltext.Item, numbers ...int) string {
 	var readings []fulltext.Reading
-	for _, n := range items {
-		readings = append(readings, s.parsed.Items[n].Readings...)
+	for _, n := range numbers {
+		readings = append(readings, items[n].Readings...)
 	}
 	return "SELECT document FROM (SELECT document FROM {schema}.passages WHERE terms @@ " + s.tsquery(readings...) + " OFFSET 0) p"
 }
@@ -65,15 +65,32 @@ func (s *statement) scope() string {
 		s.arg(backend.Held(s.Principals), "text[]"))
 }
 
-// counts selects, for each ranked item, the number of documents in scope that
-// have it.
-func (s *statement) counts() string {
+// counts selects, for each item, the number of documents in scope that have it.
+func (s *statement) counts(items []fulltext.Item) string {
 	scope := s.scope()
-	counts := make([]string, len(s.ranked))
-	for i, n := range s.ranked {
-		counts[i] = fmt.Sprintf("(SELECT count(*) FROM %s WHERE %s)", rowsOf(s.having(n)), scope)
+	counts := make([]string, len(items))
+	for n := range items {
+		rows := "{schema}.documents"
+		if len(items[n].Readings) > 0 {
+			rows = rowsOf(s.having(items, n))
+		}
+		counts[n] = fmt.Sprintf("(SELECT count(*) FROM %s WHERE %s)", rows, scope)
 	}
 	return "SELECT ARRAY[" + strings.Join(counts, ", ") + "]"
+}
+
+// words selects the entries of the dictionary that pass a filter.
+func (s *statement) words(f fulltext.WordFilter) string {
+	var lengths []int16
+	for length := f.Shortest; length <= f.Longest; length++ {
+		lengths = append(lengths, int16(length))
+	}
+	pieces := make([]string, len(f.Pieces))
+	for i, piece := range f.Pieces {
+		pieces[i] = "position(" + s.arg([]byte(piece), "bytea") + " IN entry) > 0"
+	}
+	return fmt.Sprintf("SELECT entry FROM {schema}.dictionary WHERE length = ANY (%s) AND entry >= %s AND entry < %s AND (%s)",
+		s.arg(lengths, "smallint[]"), s.arg([]byte(f.Start), "bytea"), s.arg([]byte(f.Start+"\xff"), "bytea"), strings.Join(pieces, " OR "))
 }
 
 func (s *statement) filter(f index.Filter) string {
@@ -98,55 +115,25 @@ func (s *statement) condition() string {
 
 // candidates are the documents with the right words and values. The items of a
 // query may be in different passages.
-func (s *statement) candidates() string {
+func (s *statement) candidates(q *fulltext.Query) string {
 	var sets []string
-	for _, choice := range s.parsed.Required {
-		sets = append(sets, s.having(choice...))
+	for _, choice := range q.Required {
+		sets = append(sets, s.having(q.Items, choice...))
 	}
 	for _, f := range s.Filters {
 		sets = append(sets, s.filter(f))
 	}
-	if len(sets) == 0 && len(s.parsed.Excluded) == 0 {
+	if len(sets) == 0 && len(q.Excluded) == 0 {
 		return "{schema}.documents"
 	}
 	if len(sets) == 0 {
 		sets = []string{"SELECT id FROM {schema}.documents"}
 	}
 	set := strings.Join(sets, " INTERSECT ")
-	if len(s.parsed.Excluded) > 0 {
-		set += " EXCEPT " + s.having(s.parsed.Excluded...)
+	if len(q.Excluded) > 0 {
+		set += " EXCEPT " + s.having(q.Items, q.Excluded...)
 	}
 	return rowsOf(set)
-}
-
-// scoredPassages bounds the cost of scoring a huge document.
-const scoredPassages = 64
-
-// measures selects the numbers that [search.score] reads. For a word or phrase,
-// ts_rank_cd is the sum of the weights of its occurrences; the weights here make
-// one in the title count titleCount, in a field 2, and in the body 1.
-func (s *statement) measures() string {
-	if len(s.ranked) == 0 {
-		return "NULL::integer[]"
-	}
-	weights := fmt.Sprintf("'{%v, 0, %v, 1}'", 1.0/titleCount, 2.0/titleCount)
-	var measures []string
-	for _, n := range s.ranked {
-		for _, reading := range s.parsed.Items[n].Readings {
-			measures = append(measures, fmt.Sprintf("round(least(sum(ts_rank_cd(%s, terms, %s)::float8), 1000) * %d)", weights, s.tsquery(reading), titleCount))
-		}
-	}
-	for i := 1; i < len(s.ranked); i++ {
-		adjacent := "0"
-		if phrases := s.parsed.Adjacent(s.ranked[i-1], s.ranked[i]); phrases != nil {
-			adjacent = "count(*) FILTER (WHERE terms @@ " + s.tsquery(phrases...) + ")"
-		}
-		measures = append(measures, adjacent)
-	}
-	// The concatenation unpacks a passage once for all measures.
-	return fmt.Sprintf(`(SELECT ARRAY[%s]::integer[] FROM (
-		SELECT terms || ''::tsvector AS terms FROM {schema}.passages WHERE document = id AND number <= %d OFFSET 0) p)`,
-		strings.Join(measures, ", "), scoredPassages)
 }
 
 // facetValues selects a match's values in the facets, each after its field's digest.
@@ -161,6 +148,6 @@ func (s *statement) facetValues() string {
 	return "ARRAY(SELECT field || value FROM {schema}.field_values WHERE document = id AND field = ANY (" + s.arg(names, "bytea[]") + "))"
 }
 
-func (s *statement) matches() string {
-	return fmt.Sprintf("SELECT id, date, title_bytes, text_bytes, %s, %s FROM %s WHERE %s", s.measures(), s.facetValues(), s.candidates(), s.condition())
+func (s *statement) matches(q *fulltext.Query, measures []measure) string {
+	return fmt.Sprintf("SELECT id, date, title_bytes, text_bytes, %s, %s FROM %s WHERE %s", s.measures(measures), s.facetValues(), s.candidates(q), s.condition())
 }

@@ -3,8 +3,8 @@ package pgindex
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
-	"sync"
 
 	"github.com/jackc/pgx/v5"
 
@@ -85,6 +85,13 @@ type writer struct {
 	bytes    int // of the contents in batch
 	refused  backend.Refusals
 	replaced []int64 // the documents to which a write applied
+
+	entries   map[string]bool // for the dictionary
+	languages fulltext.Languages
+}
+
+func newWriter(tx pgx.Tx, schema pgdb.Schema) writer {
+	return writer{tx: tx, schema: schema, batch: &pgx.Batch{}, entries: map[string]bool{}}
 }
 
 const maxQueued = 4 << 20 // bytes
@@ -95,14 +102,15 @@ func (x *Index) write(ctx context.Context, refused backend.Refusals, fn func(*wr
 	var w writer
 	err := pgdb.Insist(ctx, func() error {
 		return pgx.BeginTxFunc(ctx, x.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-			w = writer{tx: tx, schema: x.schema, batch: &pgx.Batch{}, refused: slices.Clip(refused)}
+			w = newWriter(tx, x.schema)
+			w.refused = slices.Clip(refused)
 			// The write must survive a crash, even if the application's own need not.
 			w.queue("SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'")
 			w.queue(pgdb.NoStall)
 			if err := fn(&w); err != nil {
 				return err
 			}
-			return w.flush(ctx)
+			return w.finish(ctx)
 		})
 	})
 	return w.refused.Or(wrap(err))
@@ -165,12 +173,9 @@ func (w *writer) clear(ctx context.Context) error {
 	return nil
 }
 
-// cutters keeps the stems that they have learnt from one batch to the next.
-var cutters = sync.Pool{New: func() any { return new(cutter) }}
-
 // fill writes the content, field values and terms of a document.
 func (w *writer) fill(ctx context.Context, id int64, c content) error {
-	w.queue("INSERT INTO {schema}.contents VALUES ($1, $2, $3, $4)", id, c.hitFields, []byte(c.Text), c.extraFields)
+	w.queue("INSERT INTO {schema}.contents VALUES ($1, $2, $3, $4, $5)", id, c.hitFields, []byte(c.Text), c.extraFields, backend.EncodeSections(c.Sections))
 	var fields, labels, values [][]byte
 	for _, v := range fulltext.Values(c.Fields) {
 		fields, labels, values = append(fields, nameOf(v.Field)), append(labels, backend.Digest(v.Field, v.Text)), append(values, []byte(v.Text))
@@ -181,12 +186,39 @@ func (w *writer) fill(ctx context.Context, id int64, c content) error {
 	if err := w.grew(ctx, len(c.hitFields)+len(c.Text)+len(c.extraFields)); err != nil {
 		return err
 	}
-	cutter := cutters.Get().(*cutter)
-	defer cutters.Put(cutter)
+	return w.addTerms(ctx, id, c.Document)
+}
+
+func (w *writer) addTerms(ctx context.Context, id int64, d *index.Document) error {
+	text, analyzer := backend.TextOf(d), fulltext.BorrowAnalyzer()
+	defer analyzer.Release()
+	analyzer.Begin(text)
 	number := 0
-	return cutter.cut(backend.TextOf(c.Document), func(passage string) error {
+	err := new(cutter).cut(analyzer, func(passage string) error {
 		number++
 		w.queue("INSERT INTO {schema}.passages VALUES ($1, $2, $3::text::tsvector)", id, number, passage)
 		return w.grew(ctx, len(passage))
 	})
+	for _, entry := range analyzer.Entries() {
+		w.entries[entry] = true
+	}
+	w.languages |= text.Languages
+	return err
+}
+
+// finish sends what is left. The rows that all writers share come last and in order,
+// so that two writers never wait for each other.
+func (w *writer) finish(ctx context.Context) error {
+	const atOnce = 50_000
+	for group := range slices.Chunk(slices.Sorted(maps.Keys(w.entries)), atOnce) {
+		lengths, entries := make([]int16, len(group)), make([][]byte, len(group))
+		for i, entry := range group {
+			lengths[i], entries[i] = int16(fulltext.EntryLength(entry)), []byte(entry)
+		}
+		w.queue("INSERT INTO {schema}.dictionary SELECT * FROM unnest($1::smallint[], $2::bytea[]) ON CONFLICT DO NOTHING", lengths, entries)
+	}
+	if w.languages != 0 {
+		w.queue("INSERT INTO {schema}.languages VALUES ($1) ON CONFLICT DO NOTHING", int32(w.languages))
+	}
+	return w.flush(ctx)
 }

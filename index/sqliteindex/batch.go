@@ -9,7 +9,9 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/index/internal/tombstone"
+	"github.com/spinne/spinne/internal/fulltext"
 	"github.com/spinne/spinne/internal/sqlitedb"
 )
 
@@ -17,12 +19,14 @@ import (
 // FTS5 writes a segment whenever a rowid is lower than the one before, or a
 // statement that may change several rows comes between.
 type batch struct {
+	index    *Index
 	tx       *sqlitedb.Tx
 	now      time.Time
 	totals   totals
 	aclUses  map[int64]int64 // changes
 	oldTerms []int64
 	newTerms map[int64]pendingTerms
+	entries  map[string]bool // for the dictionary
 }
 
 type pendingTerms struct {
@@ -30,11 +34,14 @@ type pendingTerms struct {
 	document *index.Document
 }
 
-type totals struct{ serial, documents, bytes int64 }
+type totals struct {
+	serial, documents, bytes int64
+	languages                fulltext.Languages
+}
 
 func loadTotals(tx *sqlitedb.Tx) (t totals, err error) {
-	err = tx.Query("SELECT serial, documents, bytes FROM totals", func(row *sqlite3.Stmt) error {
-		t = totals{row.ColumnInt64(0), row.ColumnInt64(1), row.ColumnInt64(2)}
+	err = tx.Query("SELECT serial, documents, bytes, languages FROM totals", func(row *sqlite3.Stmt) error {
+		t = totals{row.ColumnInt64(0), row.ColumnInt64(1), row.ColumnInt64(2), fulltext.Languages(row.ColumnInt64(3))}
 		return nil
 	})
 	return t, err
@@ -45,9 +52,9 @@ func write[T any](ctx context.Context, x *Index, items []T, apply func(*batch, T
 	if len(items) == 0 {
 		return ctx.Err()
 	}
-	return x.db.Write(ctx, func(tx *sqlitedb.Tx) (err error) {
-		b := &batch{tx: tx, now: time.Now(), aclUses: map[int64]int64{}, newTerms: map[int64]pendingTerms{}}
-		if b.totals, err = loadTotals(tx); err != nil {
+	var b *batch
+	err := x.db.Write(ctx, func(tx *sqlitedb.Tx) (err error) {
+		if b, err = x.newBatch(tx); err != nil {
 			return err
 		}
 		if err := tx.Exec("DELETE FROM tombstones WHERE deleted < ?", b.now.Add(-tombstone.Life).Unix()); err != nil {
@@ -58,8 +65,20 @@ func write[T any](ctx context.Context, x *Index, items []T, apply func(*batch, T
 				return err
 			}
 		}
-		return b.finish(&x.tokenizer)
+		return b.finish()
 	})
+	if err == nil {
+		x.entered.note(b.entries)
+	}
+	return err
+}
+
+func (x *Index) newBatch(tx *sqlitedb.Tx) (*batch, error) {
+	totals, err := loadTotals(tx)
+	return &batch{
+		index: x, tx: tx, now: time.Now(), totals: totals,
+		aclUses: map[int64]int64{}, newTerms: map[int64]pendingTerms{}, entries: map[string]bool{},
+	}, err
 }
 
 func (b *batch) dropTerms(id int64) {
@@ -70,10 +89,7 @@ func (b *batch) dropTerms(id int64) {
 	}
 }
 
-func (b *batch) finish(t *tokenizer) error {
-	if err := b.tx.Exec("UPDATE totals SET serial = ?, documents = ?, bytes = ?", b.totals.serial, b.totals.documents, b.totals.bytes); err != nil {
-		return err
-	}
+func (b *batch) finish() error {
 	for id, change := range b.aclUses {
 		if err := countUses(b.tx, id, change); err != nil {
 			return err
@@ -86,9 +102,18 @@ func (b *batch) finish(t *tokenizer) error {
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(b.newTerms)) {
-		if err := t.insert(b.tx, id, b.newTerms[id].acl, b.newTerms[id].document); err != nil {
+		pending := b.newTerms[id]
+		text := backend.TextOf(pending.document)
+		entries, err := b.index.tokenizer.insert(b.tx, id, text, labelsOf(pending.document, pending.acl))
+		if err != nil {
 			return err
 		}
+		b.index.entered.addMissing(b.entries, entries)
+		b.totals.languages |= text.Languages
 	}
-	return nil
+	if err := enter(b.tx, b.entries); err != nil {
+		return err
+	}
+	t := b.totals
+	return b.tx.Exec("UPDATE totals SET serial = ?, documents = ?, bytes = ?, languages = ?", t.serial, t.documents, t.bytes, int64(t.languages))
 }

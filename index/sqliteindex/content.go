@@ -2,6 +2,7 @@ package sqliteindex
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/ncruces/go-sqlite3"
@@ -37,9 +38,11 @@ func damage(err error) error {
 // loadSearchable returns what searches use of a document: not its version, ACL,
 // Markdown or chunks.
 func loadSearchable(tx *sqlitedb.Tx, id int64) (d *index.Document, err error) {
-	err = tx.Query("SELECT source, key, head, text FROM documents JOIN contents USING (id) WHERE id = ?", func(row *sqlite3.Stmt) error {
+	err = tx.Query("SELECT source, key, head, text, sections FROM documents JOIN contents USING (id) WHERE id = ?", func(row *sqlite3.Stmt) error {
 		d = &index.Document{Source: row.ColumnText(0), Key: row.ColumnText(1), Text: row.ColumnText(3)}
-		return damage(backend.DecodeHitFields(row.ColumnRawText(2), d))
+		sections, err := backend.DecodeSections(row.ColumnRawBlob(4))
+		d.Sections = sections
+		return damage(errors.Join(err, backend.DecodeHitFields(row.ColumnRawText(2), d)))
 	}, id)
 	if err == nil && d == nil {
 		err = fmt.Errorf("%w: document %d has no content", sqlitedb.ErrDamaged, id)

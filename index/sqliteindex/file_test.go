@@ -71,6 +71,7 @@ func TestNewerAndDamagedFiles(t *testing.T) {
 		"DELETE FROM terms_data WHERE id > 10": "Delete it and crawl again",
 	} {
 		path := copyOfFixture(t)
+		must(t, open(t, path).Close()) // migrates it
 		behindItsBack(t, path, sql)
 		x, err := sqliteindex.Open(t.Context(), path)
 		if err == nil {

@@ -2,29 +2,15 @@ package sqliteindex
 
 import "github.com/spinne/spinne/internal/fulltext"
 
-// A document's id is, from the highest bit down, a serial number, the languages
-// that it is indexed under, and its size. So ranking a match needs no look-up.
-// The layout is a stored format, and follows no constant of another package.
+// A document's id is, from the highest bit down, a serial number, two bits that mean
+// nothing, and its size. So ranking a match needs no look-up. The layout is a stored
+// format, and follows no constant of another package. In ids from format 1 the two
+// bits may be set.
 const (
 	sizeMask    = 1<<10 - 1
-	englishBit  = 1 << 10
-	germanBit   = 1 << 11
 	serialShift = 12
 )
 
-func newID(serial int64, languages fulltext.Languages, size fulltext.Size) int64 {
-	id := serial<<serialShift | int64(size)
-	if languages[fulltext.English] {
-		id |= englishBit
-	}
-	if languages[fulltext.German] {
-		id |= germanBit
-	}
-	return id
-}
+func newID(serial int64, size fulltext.Size) int64 { return serial<<serialShift | int64(size) }
 
 func sizeOf(id int64) fulltext.Size { return fulltext.Size(id & sizeMask) }
-
-func languagesOf(id int64) fulltext.Languages {
-	return fulltext.Languages{fulltext.English: id&englishBit != 0, fulltext.German: id&germanBit != 0}
-}

@@ -34,16 +34,19 @@ func anyLabel[T any](values []T, label func(T) string) string {
 
 // anyItem matches the documents that have any of the numbered items. It has one
 // phrase for each of their readings, in order.
-func anyItem(q *fulltext.Query, items ...int) string {
+func anyItem(items []fulltext.Item, numbers ...int) string {
 	var phrases []string
-	for _, n := range items {
-		for _, reading := range q.Items[n].Readings {
+	for _, n := range numbers {
+		for _, reading := range items[n].Readings {
 			phrase := `"` + strings.Join(reading.Terms, " ") + `"`
 			if reading.Prefix {
 				phrase += "*"
 			}
 			phrases = append(phrases, phrase)
 		}
+	}
+	if phrases == nil {
+		return everyDocument
 	}
 	return anyOf(phrases)
 }
@@ -66,18 +69,24 @@ func expression(q *fulltext.Query, conditions []string) (string, *examiner) {
 	e.add = func(column, word int) bool {
 		return column < int(fulltext.PartCount) && e.positions.Add(e.current.item, e.current.reading, fulltext.Part(column), word)
 	}
-	var required []string
-	for _, choice := range q.Required {
-		required = append(required, anyItem(q, choice...))
-		for _, n := range choice {
+	examined := func(numbers []int) string {
+		for _, n := range numbers {
 			for r := range q.Items[n].Readings {
 				e.phrases = append(e.phrases, phrase{n, r})
 			}
 		}
+		return anyItem(q.Items, numbers...)
+	}
+	var required []string
+	for _, choice := range q.Required {
+		required = append(required, examined(choice))
+	}
+	if optional := q.Optional(); len(optional) > 0 {
+		required = append(required, anyOf([]string{examined(optional), everyDocument}))
 	}
 	match := allOf(append(required, conditions...))
 	if len(q.Excluded) > 0 {
-		match += " NOT " + anyItem(q, q.Excluded...)
+		match += " NOT " + anyItem(q.Items, q.Excluded...)
 	}
 	return match, e
 }
@@ -92,11 +101,7 @@ func examine(row fts5.Context, result sqlite3.Context, args ...sqlite3.Value) {
 		return
 	}
 	e.positions.Reset()
-	languages := languagesOf(row.RowID())
 	for i, p := range e.phrases {
-		if !languages.Applies(p.reading) {
-			continue
-		}
 		places, err := row.PhraseIter(i)
 		if err != nil {
 			result.ResultError(err)

@@ -70,3 +70,23 @@ CREATE TABLE totals (
 ) STRICT;
 INSERT INTO totals VALUES (0, 0, 0);
 `
+
+// formatVersion2 has other terms, which [Index.reindex] makes from the contents.
+const formatVersion2 = `
+ALTER TABLE contents ADD COLUMN sections BLOB NOT NULL DEFAULT x'';
+ALTER TABLE totals ADD COLUMN languages INTEGER NOT NULL DEFAULT 0; -- of all documents there ever were
+
+DROP TABLE terms;
+CREATE VIRTUAL TABLE terms USING fts5 (
+	title, fields, headings, body, labels, content = '', contentless_delete = 1, tokenize = spinne
+);
+INSERT INTO terms (terms, rank) VALUES ('hashsize', 16777216);
+UPDATE documents SET label = acl WHERE label != acl;
+
+-- The words of all documents there ever were. The terms say which of them a reader has.
+CREATE TABLE dictionary (
+	length INTEGER NOT NULL,
+	entry  TEXT NOT NULL,
+	PRIMARY KEY (length, entry)
+) STRICT, WITHOUT ROWID;
+`

@@ -18,18 +18,11 @@ func (x *Index) Search(ctx context.Context, q index.Query) (*index.Result, error
 	if err := q.Check(); err != nil {
 		return nil, err
 	}
-	s := search{
-		Query:   q,
-		lookUps: x.lookUps,
-		parsed:  fulltext.Parse(q.Text),
-		tally:   fulltext.NewTally(q.Facets),
-		ranking: fulltext.Ranking{Newest: q.Sort == index.NewestFirst, Oldest: q.Sort == index.OldestFirst, Limit: q.Limit, Offset: q.Offset},
-	}
 	var result *index.Result
-	err := x.db.Read(ctx, func(tx *sqlitedb.Tx) (err error) {
-		s.tx = tx
-		if err = s.collect(); err == nil {
-			result, err = s.result()
+	err := x.db.Read(ctx, func(tx *sqlitedb.Tx) error {
+		scope, err := newScope(tx, q)
+		if err == nil {
+			result, err = backend.Search(ctx, &search{Query: q, tx: tx, scope: scope, lookUps: x.lookUps}, q)
 		}
 		return err
 	})
@@ -39,62 +32,47 @@ func (x *Index) Search(ctx context.Context, q index.Query) (*index.Result, error
 	return result, nil
 }
 
-// A search is one query being answered.
+// A search is the index as one query sees it.
 type search struct {
 	index.Query
 	tx      *sqlitedb.Tx
-	parsed  *fulltext.Query
 	scope   scope
 	lookUps int
-
-	ranking   fulltext.Ranking
-	tally     fulltext.Tally
-	uncounted []int64 // matches that the tally still lacks
 }
 
-const countAtOnce = 1024
+// Statistics implements [fulltext.Index].
+func (s *search) Statistics(context.Context) (fulltext.Statistics, error) {
+	t, err := loadTotals(s.tx)
+	return fulltext.Statistics{Documents: t.documents, MeanBody: float64(t.bytes) / float64(max(t.documents, 1)), Languages: t.languages}, err
+}
 
-// collect gives every match to the ranking and the tally.
-func (s *search) collect() (err error) {
-	if s.scope, err = newScope(s.tx, s.Query); err != nil || s.scope.empty || s.parsed.Wordless {
-		return err
+// Find implements [fulltext.Index].
+func (s *search) Find(_ context.Context, q *fulltext.Query, order fulltext.Order) (fulltext.Matches, error) {
+	if s.scope.empty {
+		return fulltext.Matches{}, nil
 	}
 	conditions := slices.Clone(s.scope.conditions)
 	for _, f := range s.Filters {
 		if len(f.Values) == 0 {
-			return nil
+			return fulltext.Matches{}, nil
 		}
 		conditions = append(conditions, anyLabel(f.Values, func(text string) string { return valueLabel(fulltext.Value{Field: f.Field, Text: text}) }))
 	}
-	totals, err := loadTotals(s.tx)
-	if err != nil {
-		return err
-	}
-	idfs, err := s.idfs(totals.documents)
-	if err != nil {
-		return err
-	}
-	meanBody := float64(totals.bytes) / float64(max(totals.documents, 1))
+	ranking, facets := fulltext.Ranking{Order: order}, facetCounter{tx: s.tx, tally: fulltext.NewTally(s.Facets)}
 	from, to := fulltext.Date(s.From), fulltext.Date(s.To)
-	match, e := expression(s.parsed, conditions)
-	dated := s.Sort != index.ByRelevance || !s.From.IsZero() || !s.To.IsZero()
-	err = s.each(match, e, dated, func(id, date int64) error {
+	match, e := expression(q, conditions)
+	dated := order.Dated() || !s.From.IsZero() || !s.To.IsZero()
+	err := s.each(match, e, dated, func(id, date int64) error {
 		if !fulltext.InRange(date, from, to) {
 			return nil
 		}
-		termScores := e.positions.TermScores(sizeOf(id), meanBody)
-		s.ranking.Add(fulltext.Candidate{ID: id, Date: date, Score: fulltext.Score(termScores, idfs)})
-		if len(s.tally) > 0 {
-			if s.uncounted = append(s.uncounted, id); len(s.uncounted) == countAtOnce {
-				return s.count()
-			}
-		}
-		return nil
+		ranking.Add(fulltext.Candidate{ID: id, Date: date, Score: e.positions.Score(sizeOf(id))})
+		return facets.add(id)
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		err = facets.flush()
 	}
-	return s.count()
+	return ranking.Matches(facets.tally), err
 }
 
 // each calls found for the rows of an expression that the reader may see, with
@@ -124,44 +102,63 @@ func (s *search) each(match string, e *examiner, dated bool, found func(id, date
 	}, examining, sqlitedb.Pointer{To: e}, match, last)
 }
 
-// IDFs counts only documents in the reader's scope, so that no score tells
-// what the others contain.
-func (s *search) idfs(documents int64) ([]float64, error) {
-	ranked := s.parsed.Ranked()
-	if len(ranked) < 2 {
-		return nil, nil
-	}
-	idfs := make([]float64, len(ranked))
-	for i, n := range ranked {
-		var having int64
-		var err error
-		match := allOf(append([]string{anyItem(s.parsed, n)}, s.scope.conditions...))
-		if !s.scope.loose {
-			having, err = s.tx.Int("SELECT count(*) FROM terms WHERE terms MATCH ?", s.scope.labelled(match))
+// Count implements [fulltext.Index].
+func (s *search) Count(_ context.Context, items []fulltext.Item) (counts []int64, err error) {
+	counts = make([]int64, len(items))
+	for n := 0; n < len(items) && err == nil && !s.scope.empty; n++ {
+		match := allOf(append([]string{anyItem(items, n)}, s.scope.conditions...))
+		if s.scope.loose {
+			err = s.each(match, nil, false, func(_, _ int64) error { counts[n]++; return nil })
 		} else {
-			err = s.each(match, nil, false, func(_, _ int64) error { having++; return nil })
+			counts[n], err = s.tx.Int("SELECT count(*) FROM terms WHERE terms MATCH ?", s.scope.labelled(match))
 		}
-		if err != nil {
-			return nil, err
-		}
-		idfs[i] = fulltext.IDF(having, documents)
 	}
-	return idfs, nil
+	return counts, err
 }
 
-// count adds the values of the uncounted documents to the tally.
-func (s *search) count() error {
-	if len(s.uncounted) == 0 {
+// Load implements [fulltext.Corpus].
+func (s *search) Load(_ context.Context, ids []int64, found func(int64, *index.Document)) error {
+	for _, id := range ids {
+		d, err := loadSearchable(s.tx, id)
+		if err != nil {
+			return err
+		}
+		found(id, d)
+	}
+	return nil
+}
+
+// A facetCounter adds the values of documents to a tally, many at a time.
+type facetCounter struct {
+	tx        *sqlitedb.Tx
+	tally     fulltext.Tally
+	uncounted []int64
+}
+
+func (c *facetCounter) add(id int64) error {
+	const atOnce = 1024
+	if len(c.tally) == 0 {
+		return nil
+	}
+	c.uncounted = append(c.uncounted, id)
+	if len(c.uncounted) < atOnce {
+		return nil
+	}
+	return c.flush()
+}
+
+func (c *facetCounter) flush() error {
+	if len(c.uncounted) == 0 {
 		return nil
 	}
 	ids := []byte{'['}
-	for _, id := range s.uncounted {
+	for _, id := range c.uncounted {
 		ids = append(strconv.AppendInt(ids, id, 10), ',')
 	}
-	ids[len(ids)-1], s.uncounted = ']', s.uncounted[:0]
-	for name := range s.tally {
-		err := s.tx.Query("SELECT v.value FROM json_each(?) AS ids CROSS JOIN field_values AS v ON document = ids.value AND field = ?", func(row *sqlite3.Stmt) error {
-			s.tally.Add(fulltext.Value{Field: name, Text: row.ColumnText(0)})
+	ids[len(ids)-1], c.uncounted = ']', c.uncounted[:0]
+	for name := range c.tally {
+		err := c.tx.Query("SELECT v.value FROM json_each(?) AS ids CROSS JOIN field_values AS v ON document = ids.value AND field = ?", func(row *sqlite3.Stmt) error {
+			c.tally.Add(fulltext.Value{Field: name, Text: row.ColumnText(0)})
 			return nil
 		}, string(ids), name)
 		if err != nil {
@@ -169,18 +166,4 @@ func (s *search) count() error {
 		}
 	}
 	return nil
-}
-
-func (s *search) result() (*index.Result, error) {
-	page, total := s.ranking.Page()
-	result := &index.Result{Total: total, Facets: backend.Facets(s.tally, s.Facets)}
-	matcher := fulltext.NewMatcher(s.parsed)
-	for _, candidate := range page {
-		d, err := loadSearchable(s.tx, candidate.ID)
-		if err != nil {
-			return nil, err
-		}
-		result.Hits = append(result.Hits, backend.Hit(d, matcher, candidate.Score))
-	}
-	return result, nil
 }

@@ -19,6 +19,7 @@ import (
 type Index struct {
 	db        *sqlitedb.DB
 	tokenizer tokenizer
+	entered   enteredWords
 	lookUps   int // fewMatches, but less in tests
 }
 
@@ -29,14 +30,18 @@ var (
 
 // Open opens the index at path. If there is none it creates one, and the
 // folders above it, for the owner only. It refuses a file that is damaged, is
-// not an index or has a newer format, and leaves it as it is.
+// not an index or has a newer format, and leaves it as it is. It migrates an older
+// format: see [index.WithMigrationProgress].
 func Open(ctx context.Context, path string) (*Index, error) {
 	x := &Index{lookUps: fewMatches}
 	db, err := sqlitedb.Open(ctx, path, sqlitedb.Format{
-		Kind:       sqlitedb.Index,
-		Migrations: []sqlitedb.Migration{{SQL: formatVersion1}},
-		Rebuild:    "Delete it and crawl again to rebuild it",
-		Connect:    x.connect,
+		Kind: sqlitedb.Index,
+		Migrations: []sqlitedb.Migration{
+			{SQL: formatVersion1},
+			{SQL: formatVersion2, Step: func(tx *sqlitedb.Tx) (bool, error) { return x.reindex(ctx, tx) }},
+		},
+		Rebuild: "Delete it and crawl again to rebuild it",
+		Connect: x.connect,
 	})
 	if err != nil {
 		return nil, err

@@ -4,13 +4,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/spinne/spinne/index"
-	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/internal/fulltext"
 	"github.com/spinne/spinne/internal/sqlitedb"
 )
@@ -30,36 +30,39 @@ func digest(s string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// A tokenizer gives FTS5 the terms of documents and queries. The table stores no
-// text, so a document stays on the Go side, and the values of its columns only
-// name its parts. Only the writing connection touches the fields.
-type tokenizer struct {
-	analyzer fulltext.Analyzer
-	text     *fulltext.Text
-}
-
-// insert adds a document's terms.
-func (t *tokenizer) insert(tx *sqlitedb.Tx, id, aclID int64, d *index.Document) error {
+func labelsOf(d *index.Document, aclID int64) []string {
 	labels := []string{everyDocument, aclLabel(aclID), sourceLabel(d.Source)}
 	for _, v := range fulltext.Values(d.Fields) {
 		labels = append(labels, valueLabel(v))
 	}
-	t.text = backend.TextOf(d)
-	defer func() { t.text = nil }()
-	return tx.Exec("INSERT INTO terms (rowid, title, fields, body, labels) VALUES (?, 'title', 'fields', 'body', ?)", id, strings.Join(labels, " "))
+	return labels
 }
+
+// A tokenizer gives FTS5 the terms of documents and queries. The table stores no
+// text, so a document stays on the Go side, and the values of its columns only
+// name its parts. Only the writing connection touches the field.
+type tokenizer struct {
+	analyzer *fulltext.Analyzer // while a document is inserted
+}
+
+// insert adds a document's terms, and returns its entries for the dictionary.
+func (t *tokenizer) insert(tx *sqlitedb.Tx, id int64, text *fulltext.Text, labels []string) (entries []string, err error) {
+	t.analyzer = fulltext.BorrowAnalyzer()
+	defer func() {
+		t.analyzer.Release()
+		t.analyzer = nil
+	}()
+	t.analyzer.Begin(text)
+	err = tx.Exec("INSERT INTO terms (rowid, title, fields, headings, body, labels) VALUES (?, 'title', 'fields', 'headings', 'body', ?)", id, strings.Join(labels, " "))
+	return slices.Clone(t.analyzer.Entries()), err
+}
+
+var partNames = [fulltext.PartCount]string{fulltext.Title: "title", fulltext.Fields: "fields", fulltext.Headings: "headings", fulltext.Body: "body"}
 
 // Tokenize implements [fts5.Tokenizer].
 func (t *tokenizer) Tokenize(flags fts5.TokenizeFlag, text, _ string, emit fts5.TokenCallback) error {
-	if flags&fts5.TOKENIZE_DOCUMENT != 0 {
-		switch text {
-		case "title":
-			return t.emitPart(fulltext.Title, emit)
-		case "fields":
-			return t.emitPart(fulltext.Fields, emit)
-		case "body":
-			return t.emitPart(fulltext.Body, emit)
-		}
+	if part := slices.Index(partNames[:], text); part >= 0 && flags&fts5.TOKENIZE_DOCUMENT != 0 {
+		return t.emitPart(fulltext.Part(part), emit)
 	}
 	// Labels and queries are terms already.
 	for term := range strings.SplitSeq(text, " ") {
@@ -71,10 +74,10 @@ func (t *tokenizer) Tokenize(flags fts5.TokenizeFlag, text, _ string, emit fts5.
 }
 
 func (t *tokenizer) emitPart(part fulltext.Part, emit fts5.TokenCallback) error {
-	if t.text == nil {
+	if t.analyzer == nil {
 		return errors.New("no document is being indexed")
 	}
-	return t.analyzer.Terms(t.text, part, func(term string, samePlace bool) error {
+	return t.analyzer.Terms(part, func(term string, samePlace bool) error {
 		if samePlace {
 			return emit(fts5.TOKEN_COLOCATED, term, 0, 0)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/internal/fulltext"
 )
 
@@ -58,11 +59,11 @@ func (b *batch) upsert(c content) error {
 		return err
 	}
 	b.totals.serial++
-	id := newID(b.totals.serial, fulltext.LanguagesOf(c.Language, c.Text), fulltext.SizeOf(len(c.Title), len(c.Text)))
+	id := newID(b.totals.serial, fulltext.SizeOf(len(c.Title), len(c.Text)))
 	if err := b.tx.Exec("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, aclID, aclID, fulltext.Date(c.Modified), len(c.Text), c.Version, c.Source, c.Key); err != nil {
 		return err
 	}
-	if err := b.tx.Exec("INSERT INTO contents VALUES (?, ?, ?, ?)", id, c.hitFields, c.Text, c.extraFields); err != nil {
+	if err := b.tx.Exec("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", id, c.hitFields, c.Text, c.extraFields, backend.EncodeSections(c.Sections)); err != nil {
 		return err
 	}
 	for _, v := range fulltext.Values(c.Fields) {

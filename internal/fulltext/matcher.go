@@ -1,156 +1,173 @@
 package fulltext
 
 import (
-	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
 
 // A Matcher finds a query's items in text, with the same outcome as looking up
 // the terms of an [Analyzer]. It is not safe for concurrent use.
-//
-// Each word of the query has a bit. For each reading, a state has the bits of
-// the words up to which a phrase has matched so far (the shift-and algorithm).
 type Matcher struct {
-	query       *Query
-	first, last uint64 // the bits of the items' first and last words
-	itemAt      [maxQueryWords]int
-	// wanted has the query's terms by language and first byte after the tag.
-	wanted  [languageCount]map[byte][]wantedTerm
-	initial [256]bool
-	stops   [256]bool // for scanner.skip, to reach the first word of an item
-	known   [languageCount]map[string]wordBits
+	tokenizer *tokenizer
+	// firsts has the readings that start with a whole term, by that term.
+	firsts map[string][]partial
+	// prefixes are the readings that are one prefix.
+	prefixes []partial
+	// trigrams has a bit for three bytes of the text without which an English word
+	// in ASCII starts no reading. See [Matcher.skip].
+	trigrams [1 << 15 / 64]uint64
 
-	scanner scanner
-	spelled []byte
+	open, advanced []partial
 }
 
-type wantedTerm struct {
-	term    string
-	prefix  bool
-	lead    string // every word that has the term starts with this
-	reading int
-	bit     uint64
-}
-
-// wordBits says, for each reading, which words of the query a word matches.
-type wordBits [readingCount]uint64
-
-// NewMatcher returns a matcher for q.
-func NewMatcher(q *Query) *Matcher {
-	m := &Matcher{query: q}
-	for l := range languageCount {
-		m.wanted[l], m.known[l] = map[byte][]wantedTerm{}, map[string]wordBits{}
-	}
-	bit := 0
-	for n, item := range q.Items {
-		length := len(item.Readings[0].Terms)
-		for r, reading := range item.Readings {
-			l := min(language(r), de)
-			for i, term := range reading.Terms {
-				// A stem differs from the start of its word in two letters at most.
-				lead := term[1:max(2, len(term)-2)]
-				m.wanted[l][lead[0]] = append(m.wanted[l][lead[0]], wantedTerm{term, reading.Prefix && i == length-1, lead, r, 1 << (bit + i)})
-				if m.initial[lead[0]] = true; i == 0 {
-					m.stops[lead[0]] = true
-				}
-			}
-		}
-		m.first |= 1 << bit
-		bit += length
-		m.last |= 1 << (bit - 1)
-		m.itemAt[bit-1] = n
-	}
-	for c := range m.stops {
-		m.stops[c] = m.stops[c] || c >= utf8.RuneSelf || 'A' <= c && c <= 'Z' && m.stops[asciiFold[c]]
-	}
-	return m
+// A partial is a reading of which the text has had so many terms.
+type partial struct {
+	occurrence
+	*Reading
+	matched int
 }
 
 // An occurrence is a place where a text has an item.
 type occurrence struct {
 	item, reading int
 	word          int // the number of words before it
-	start, end    int
+	Span
+}
+
+// NewMatcher returns a matcher for items, which uses the stems that a remembers.
+func NewMatcher(a *Analyzer, items []Item) *Matcher {
+	m := &Matcher{tokenizer: &a.tokenizer, firsts: map[string][]partial{}}
+	for n := range items {
+		for r := range items[n].Readings {
+			reading := &items[n].Readings[r]
+			p, first := partial{occurrence: occurrence{item: n, reading: r}, Reading: reading}, reading.Terms[0]
+			if reading.Prefix && len(reading.Terms) == 1 {
+				m.prefixes = append(m.prefixes, p)
+			} else {
+				m.firsts[first] = append(m.firsts[first], p)
+			}
+			if stem, english := strings.CutPrefix(strings.TrimPrefix(first, derivedMark), rules[en].letter); english {
+				m.watchFor(stem)
+			}
+		}
+	}
+	return m
+}
+
+// watchFor notes how the words with an English stem start. The rules may have put
+// an e, i or y at its end that the word lacks.
+func (m *Matcher) watchFor(stem string) {
+	lead := stem[:min(3, max(1, len(strings.TrimRight(stem, "eiy"))))]
+	trigram := 0
+	for _, c := range []byte(lead) {
+		trigram = trigram<<5 | int(c&31)
+	}
+	for ; trigram < 1<<15; trigram += 1 << (5 * len(lead)) { // whatever comes before a short one
+		m.trigrams[trigram/64] |= 1 << (trigram % 64)
+	}
+}
+
+// skip returns the offset after the last space before the next place in English text
+// where a reading may start, and that place.
+func (m *Matcher) skip(text string, from int) (start, place int) {
+	var trigram uint
+	for place = from; place < len(text); place++ {
+		c := text[place]
+		if c == '_' || c == '-' || c == '.' {
+			continue
+		}
+		trigram = (trigram<<5 | uint(c&31)) % (1 << 15)
+		if c >= utf8.RuneSelf || m.trigrams[trigram/64]&(1<<(trigram%64)) != 0 {
+			break
+		}
+	}
+	for start = place; start > from && text[start-1] > ' '; {
+		start--
+	}
+	return start, place
 }
 
 // find calls found for the occurrences in text, by their ends, until it returns
-// false. It returns the number of words read. Unless counting is set it reads only
+// false. It returns the number of words read. Unless counting is set it may read only
 // some, which is several times as fast, and the numbers of words mean nothing.
 func (m *Matcher) find(text string, languages Languages, counting bool, found func(occurrence) bool) (words int) {
-	var state wordBits
-	var starts [maxQueryWords]int // of the last words that matched anything
-	s, skipped := &m.scanner, 0
-	for s.reset(text); s.next(); words++ {
-		if !m.initial[s.word[0]] {
-			if state = (wordBits{}); !counting && s.pos > skipped {
-				skipped = s.skip(&m.stops)
-			}
-			continue
+	t := m.tokenizer
+	t.reset(text, languages)
+	m.open = m.open[:0]
+	for unread := 0; ; words++ {
+		betweenChunks := t.pos >= unread && len(t.rest) == 0 && (t.pos == 0 || text[t.pos-1] <= ' ' || strings.HasPrefix(text[t.pos:], " "))
+		if !counting && languages == 1<<en && len(m.open) == 0 && betweenChunks {
+			t.pos, unread = m.skip(text, t.pos)
+			unread++
 		}
-		starts[words%maxQueryWords] = s.start
-		for r, matched := range m.bitsOf(s.word, languages) {
-			state[r] = (state[r]<<1 | m.first) & matched
-			for ends := state[r] & m.last; ends != 0; ends &= ends - 1 {
-				n := m.itemAt[bits.TrailingZeros64(ends)]
-				word := words + 1 - len(m.query.Items[n].Readings[r].Terms)
-				if !found(occurrence{n, r, word, starts[word%maxQueryWords], s.end}) {
-					return words
-				}
-			}
+		if !t.next() {
+			return words
 		}
-	}
-	return words
-}
-
-func (m *Matcher) bitsOf(word []byte, languages Languages) (all wordBits) {
-	for l := range languageCount {
-		if !languages[l] {
-			continue
-		}
-		m.spelled = l.spell(m.spelled[:0], word)
-		wanted := m.wanted[l][word[0]]
-		for _, w := range wanted {
-			if len(m.spelled) >= len(w.lead) && string(m.spelled[:len(w.lead)]) == w.lead {
-				for r, matched := range m.compare(l, word, wanted) {
-					all[r] |= matched
-				}
-				break
+		m.advance(words)
+		m.open = m.open[:0]
+		for _, p := range m.advanced {
+			p.End = t.end
+			if p.matched < len(p.Terms) {
+				m.open = append(m.open, p)
+			} else if !found(p.occurrence) {
+				return words
 			}
 		}
 	}
-	return all
 }
 
-// compare stems a word that may match, and remembers the outcome.
-func (m *Matcher) compare(l language, word []byte, wanted []wantedTerm) wordBits {
-	matched, ok := m.known[l][string(word)]
-	if ok {
-		return matched
-	}
-	written, stem := l.terms(word)
-	for _, w := range wanted {
-		if written == w.term || stem == w.term || w.prefix && (strings.HasPrefix(written, w.term) || strings.HasPrefix(stem, w.term)) {
-			matched[w.reading] |= w.bit
+// advance puts the readings that go on or start with the current word into m.advanced.
+func (m *Matcher) advance(word int) {
+	t := m.tokenizer
+	terms := t.terms().terms
+	m.advanced = m.advanced[:0]
+	for _, p := range m.open {
+		if p.goesOnWith(terms) {
+			p.matched++
+			m.advanced = append(m.advanced, p)
 		}
 	}
-	if len(m.known[l]) < maxCached {
-		m.known[l][string(word)] = matched
+	m.begin(terms, word, t.start)
+	for _, name := range t.joined {
+		m.begin(t.joinedTerms(name).terms, word, name.start)
 	}
-	return matched
 }
 
-// Examine replaces the contents of e with what t has of the query's items.
-func (m *Matcher) Examine(t *Text, e *MatchPositions) {
-	e.Reset()
-	if len(m.query.Items) == 0 {
-		return
+func (m *Matcher) begin(terms []string, word, start int) {
+	add := func(p partial) {
+		p.matched, p.word, p.Start = 1, word, start
+		m.advanced = append(m.advanced, p)
 	}
+	for _, term := range terms {
+		for _, p := range m.firsts[term] {
+			add(p)
+		}
+	}
+	for i := range m.prefixes {
+		if m.prefixes[i].goesOnWith(terms) {
+			add(m.prefixes[i])
+		}
+	}
+}
+
+func (p *partial) goesOnWith(terms []string) bool {
+	wanted, prefix := p.Terms[p.matched], p.Prefix && p.matched == len(p.Terms)-1
+	for _, term := range terms {
+		if term == wanted || (prefix && strings.HasPrefix(term, wanted)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Examine calls found with each place where t has a reading of an item, in the
+// order in which [MatchPositions.Add] wants them.
+func (m *Matcher) Examine(t *Text, found func(item, reading int, part Part, word int)) {
 	for part := range PartCount {
 		before := 0
 		for piece := range t.pieces(part) {
 			before += 1 + m.find(piece, t.Languages, true, func(o occurrence) bool {
-				e.Add(o.item, o.reading, part, before+o.word)
+				found(o.item, o.reading, part, before+o.word)
 				return true
 			})
 		}

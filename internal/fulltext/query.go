@@ -10,13 +10,15 @@ import (
 // Limits that keep every query quick. What is past them is ignored.
 const (
 	maxQueryBytes = 4096
-	maxQueryWords = 64 // the matcher has one bit for each
-	maxPrefixes   = 8  // further ones, like those that are too short, are whole words
+	maxQueryWords = 64
+	maxPrefixes   = 8 // further ones, like those that are too short, are whole words
 	minPrefix     = 2
-	minCompound   = 4 // shorter words start too many others by chance
 )
 
-// A Query is what a person typed, parsed. It is not changed after [Parse].
+// MaxPhrase is the most terms that a reading can have.
+const MaxPhrase = maxQueryWords
+
+// A Query is what a [Corpus] is to find.
 type Query struct {
 	// Items are the distinct words and phrases of the query.
 	Items []Item
@@ -24,66 +26,92 @@ type Query struct {
 	Required [][]int
 	// Excluded holds the numbers of the items that a match must not have.
 	Excluded []int
-	// Wordless is set for a query that is not blank and yet has no word. It
+	// MeanBody is the length of a usual body, for scores.
+	MeanBody float64
+
+	text string
+	// wordless is set for a query that is not blank and yet has no word. It
 	// matches nothing, while a blank one matches everything.
-	Wordless bool
+	wordless bool
+	// sequence has the number of the item at each place in the text.
+	sequence []int
 }
 
 // An Item is a word or phrase. A document has it if it has any of its readings.
 type Item struct {
 	Readings []Reading
+	// Weight multiplies the item's term score. It is the IDF, unless the item is alone.
+	Weight float64
+
+	words  []word
+	chunk         // that it came from
+	places []Span // in the query's text
+	groups int    // of readings
+	hint   bool   // not typed: see [Query.hints]
+	filler bool   // a stop word in a sentence: it counts for the score alone
 }
 
-// A Reading is a run of terms that an item stands for in one language.
-type Reading struct {
-	Terms []string
-	// Prefix says that the last term only has to start a term of the document.
-	Prefix bool
+// A word is one of a query.
+type word struct {
+	folded, typed string
+	Span
+	syllable bool
+	link     link // to the next
 }
 
-// Applies reports whether an item's reading with the given number can occur in a
-// document that is indexed under l.
-func (l Languages) Applies(reading int) bool { return l[min(language(reading), de)] }
+// wordsOf returns up to limit words of a span of text.
+func wordsOf(text string, in Span, limit int) (words []word) {
+	s := scanner{text: text[:in.End], pos: in.Start}
+	for len(words) < limit && s.next() {
+		link, _ := s.link()
+		words = append(words, word{string(s.word), string(s.typed), Span{s.start, s.end}, s.syllable, link})
+	}
+	return words
+}
 
-// The places in [Item.Readings]. The first two are those of the languages.
-const (
-	compound     = int(languageCount) // the start of a longer German word; not every item has it
-	readingCount = compound + 1
-)
+// folded returns the item's words as one.
+func (item *Item) folded() string {
+	var b strings.Builder
+	for _, w := range item.words {
+		b.WriteString(w.folded)
+	}
+	return b.String()
+}
 
-const quotes = `"“”„«»＂`
+// loose reports whether an item may be read otherwise than it was typed.
+func (item *Item) loose() bool { return !item.quoted && !item.excluded && !item.prefix }
 
-// Parse reads any string as a query: words, "a phrase", prefix*, a OR b, -word.
-func Parse(text string) *Query {
-	text = strings.TrimSpace(text)
-	p := parser{query: &Query{}}
-	for rest := text[:min(len(text), maxQueryBytes)]; rest != "" && p.words < maxQueryWords; {
-		var c chunk
-		c, rest = cutChunk(rest)
-		switch operator := !c.quoted && !c.excluded && len(c.text) < len(text); {
-		case operator && c.text == "OR":
-			p.or = true
-		case operator && c.text == "AND":
-		default:
-			p.add(c)
+// Ranked returns the numbers of the items that count for the score, in order.
+func (q *Query) Ranked() []int {
+	var ranked []int
+	for n := range q.Items {
+		if !q.Items[n].excluded {
+			ranked = append(ranked, n)
 		}
 	}
-	p.query.Wordless = text != "" && len(p.query.Items) == 0
-	return p.query
+	return ranked
 }
+
+// Optional returns those of [Query.Ranked] that are in no element of Required.
+func (q *Query) Optional() []int {
+	required := slices.Concat(q.Required...)
+	return slices.DeleteFunc(q.Ranked(), func(n int) bool { return slices.Contains(required, n) })
+}
+
+const quotes = `"“”„«»＂`
 
 // A chunk is a quotation, or the text up to the next space. If it has several
 // words, like pg_dump or 東京, they are a phrase.
 type chunk struct {
-	text                     string
 	quoted, excluded, prefix bool
 }
 
 func endsChunk(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;，、。", r) }
 func isQuote(r rune) bool   { return strings.ContainsRune(quotes, r) }
 
-func cutChunk(text string) (c chunk, rest string) {
-	text = strings.TrimLeftFunc(text, endsChunk)
+// cutChunk reads the chunk at the offset from, and returns the offset after it.
+func cutChunk(whole string, from int) (c chunk, at Span, next int) {
+	text := strings.TrimLeftFunc(whole[from:], endsChunk)
 	// Two dashes start the name of a command's option, which people search for.
 	if strings.HasPrefix(text, "-") && !strings.HasPrefix(text, "--") {
 		c.excluded, text = true, text[1:]
@@ -96,90 +124,103 @@ func cutChunk(text string) (c chunk, rest string) {
 	if end < 0 {
 		end = len(text)
 	}
-	c.text, rest = text[:end], text[end:]
+	start, rest := len(whole)-len(text), text[end:]
 	if c.quoted {
 		_, size := utf8.DecodeRuneInString(rest)
 		rest = rest[size:]
 	}
-	c.prefix = strings.HasSuffix(c.text, "*") || c.quoted && strings.HasPrefix(rest, "*")
-	return c, rest
+	c.prefix = strings.HasSuffix(text[:end], "*") || (c.quoted && strings.HasPrefix(rest, "*"))
+	return c, Span{start, start + end}, len(whole) - len(rest)
 }
 
+// A parser reads any string as a query: words, "a phrase", prefix*, a OR b, -word.
 type parser struct {
+	// best cuts dotted names and text without spaces into several items.
+	best bool
+	// apart has the folded names whose words are items of their own.
+	apart map[string]bool
+
 	query           *Query
 	words, prefixes int
 	or              bool // OR came after the last item
 	joinable        bool // the last item was a required one
 }
 
-func (p *parser) add(c chunk) {
-	var words [][]byte
-	s := scanner{text: c.text}
-	for p.words+len(words) < maxQueryWords && s.next() {
-		words = append(words, slices.Clone(s.word))
+// parse returns the query's items without their readings.
+func (p parser) parse(text string) *Query {
+	text = strings.TrimSpace(text)
+	text = text[:min(len(text), maxQueryBytes)]
+	p.query = &Query{text: text}
+	for next := 0; next < len(text) && p.words < maxQueryWords; {
+		var c chunk
+		var at Span
+		c, at, next = cutChunk(text, next)
+		typed := text[at.Start:at.End]
+		switch operator := !c.quoted && !c.excluded && len(typed) < len(text); {
+		case operator && typed == "OR":
+			p.or = true
+		case operator && typed == "AND":
+		default:
+			p.addChunk(c, at, strings.HasPrefix(strings.TrimLeftFunc(text[next:], endsChunk), "OR "))
+		}
 	}
+	p.query.dropRepeats()
+	p.query.wordless = text != "" && len(p.query.Items) == 0
+	return p.query
+}
+
+func (p *parser) addChunk(c chunk, at Span, beforeOR bool) {
+	words := wordsOf(p.query.text, at, maxQueryWords-p.words)
 	if len(words) == 0 {
 		return
 	}
-	p.words += len(words)
-	if c.prefix = c.prefix && len(words[len(words)-1]) >= minPrefix && p.prefixes < maxPrefixes; c.prefix {
+	c.prefix = c.prefix && len(words[len(words)-1].folded) >= minPrefix && p.prefixes < maxPrefixes
+	if c.prefix {
 		p.prefixes++
 	}
+	items := []Item{{words: words, chunk: c}}
+	if p.best && items[0].loose() && !p.or && !beforeOR {
+		items = p.divide(words)
+	}
+	known := len(p.query.Items)
+	for _, item := range items {
+		p.add(item)
+	}
+	// A long question repeats many words, which must not crowd out the others.
+	if !p.best || len(p.query.Items) > known {
+		p.words += len(words)
+	}
+}
 
-	q, item := p.query, newItem(words, c)
-	n := slices.IndexFunc(q.Items, item.equal)
+func (p *parser) add(item Item) {
+	q := p.query
+	n := slices.IndexFunc(q.Items, func(other Item) bool {
+		return item.chunk == other.chunk && slices.EqualFunc(item.words, other.words, func(a, b word) bool { return a.folded == b.folded })
+	})
 	if n < 0 {
 		n, q.Items = len(q.Items), append(q.Items, item)
 	}
+	q.Items[n].places = append(q.Items[n].places, Span{item.words[0].Start, item.words[len(item.words)-1].End})
+	q.sequence = append(q.sequence, n)
 	switch last := len(q.Required) - 1; {
-	case c.excluded:
+	case item.excluded:
 		q.Excluded = append(q.Excluded, n)
 	case p.or && p.joinable:
 		q.Required[last] = append(q.Required[last], n)
 	default:
 		q.Required = append(q.Required, []int{n})
 	}
-	p.or, p.joinable = false, !c.excluded
+	p.or, p.joinable = false, !item.excluded
 }
 
-func newItem(words [][]byte, c chunk) Item {
-	var item Item
-	for l := range languageCount {
-		reading := Reading{Prefix: c.prefix}
-		for i, word := range words {
-			written, term := l.terms(word)
-			if c.prefix && i == len(words)-1 {
-				term = written
-			}
-			reading.Terms = append(reading.Terms, term)
-		}
-		item.Readings = append(item.Readings, reading)
-	}
-	if len(words) == 1 && !c.quoted && !c.excluded && !c.prefix {
-		written, stem := de.terms(words[0])
-		for _, term := range []string{stem, written} {
-			if utf8.RuneCountInString(term[1:]) >= minCompound && term[1] >= 'a' {
-				item.Readings = append(item.Readings, Reading{Terms: []string{term}, Prefix: true})
-				break
-			}
+// dropRepeats leaves each requirement and exclusion once.
+func (q *Query) dropRepeats() {
+	var required [][]int
+	for _, choice := range q.Required {
+		choice = slices.Compact(slices.Sorted(slices.Values(choice)))
+		if !slices.ContainsFunc(required, func(other []int) bool { return slices.Equal(choice, other) }) {
+			required = append(required, choice)
 		}
 	}
-	return item
-}
-
-func (a Item) equal(b Item) bool {
-	return slices.EqualFunc(a.Readings, b.Readings, func(x, y Reading) bool {
-		return x.Prefix == y.Prefix && slices.Equal(x.Terms, y.Terms)
-	})
-}
-
-// Ranked returns the numbers of the required items, once each, in order.
-func (q *Query) Ranked() []int {
-	var ranked []int
-	for _, n := range slices.Concat(q.Required...) {
-		if !slices.Contains(ranked, n) {
-			ranked = append(ranked, n)
-		}
-	}
-	return ranked
+	q.Required, q.Excluded = required, slices.Compact(slices.Sorted(slices.Values(q.Excluded)))
 }

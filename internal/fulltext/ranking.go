@@ -32,22 +32,32 @@ type Candidate struct {
 	Score float64
 }
 
-// A Ranking keeps those candidates that can be on one page of hits. Without
-// Newest or Oldest the best score comes first. Undated candidates come last.
-type Ranking struct {
+// An Order says which matches come first, and how many of them are wanted. Without
+// Newest or Oldest it is those with the best score. Undated ones come last.
+type Order struct {
 	Newest, Oldest bool
-	// Limit is 10 if zero.
-	Limit, Offset int
+	Keep           int
+}
+
+// Dated reports whether the order needs the candidates' dates.
+func (o Order) Dated() bool { return o.Newest || o.Oldest }
+
+// Matches are what a [Corpus] found.
+type Matches struct {
+	Total int
+	// First are the first of them, in order.
+	First []Candidate
+	// Tally counts the values of them all.
+	Tally Tally
+}
+
+// A Ranking keeps the first of the candidates that it is offered.
+type Ranking struct {
+	Order
 
 	total int
 	kept  []Candidate
 	bar   *Candidate // the last one that was needed when kept was cut
-}
-
-// needed is the number of candidates up to the end of the page.
-func (r *Ranking) needed() int {
-	const most = math.MaxInt / 8
-	return min(r.Offset, most) + min(cmp.Or(r.Limit, 10), most)
 }
 
 // Add offers a candidate.
@@ -57,21 +67,21 @@ func (r *Ranking) Add(c Candidate) {
 		return
 	}
 	r.kept = append(r.kept, c)
-	if n := r.needed(); len(r.kept) > 2*n {
+	if len(r.kept) > 2*r.Keep {
 		slices.SortFunc(r.kept, r.compare)
-		r.kept, r.bar = r.kept[:n], new(r.kept[n-1])
+		r.kept, r.bar = r.kept[:r.Keep], new(r.kept[r.Keep-1])
 	}
 }
 
-// Page returns the page's candidates in order, and the number of all.
-func (r *Ranking) Page() (page []Candidate, total int) {
+// Matches returns the outcome, with the tally of the same candidates.
+func (r *Ranking) Matches(tally Tally) Matches {
 	slices.SortFunc(r.kept, r.compare)
-	return r.kept[min(r.Offset, len(r.kept)):min(r.needed(), len(r.kept))], r.total
+	return Matches{r.total, r.kept[:min(r.Keep, len(r.kept))], tally}
 }
 
 func (r *Ranking) compare(a, b Candidate) int {
 	switch {
-	case a.Date == b.Date, !r.Newest && !r.Oldest:
+	case a.Date == b.Date, !r.Dated():
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID))
 	case r.Newest, a.Date == Undated, b.Date == Undated:
 		return cmp.Compare(b.Date, a.Date)

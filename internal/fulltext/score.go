@@ -5,18 +5,22 @@ import (
 	"slices"
 )
 
-// A document's score is the sum, over the query's items, of the item's [IDF]
-// times its term score in the document. The term score is BM25's, with additions
-// for the title and for items that stand together as they do in the query.
+// A page's score is the sum, over the query's items, of the item's weight times its
+// term score. That is BM25's, with additions for the title, for headings, and for
+// items that stand together as they do in the query.
 const (
 	saturation     = 1.2  // BM25's k1
 	lengthEffect   = 0.75 // BM25's b
 	fieldWeight    = 2    // a word in a field counts as this many in the body
-	titleWeight    = 2    // the termScore added by a title of usual length
 	usualTitle     = 40   // bytes
-	togetherWeight = 0.5
-	compoundWeight = 0.2
-	maxOccurrences = 32 // more would hardly change the termScore
+	MaxOccurrences = 32   // of a reading in a document; more would hardly change the score
+)
+
+// What is added to a term score.
+const (
+	TitleWeight    = 2   // by a title of usual length
+	HeadingWeight  = 1.5 // by one heading; many add up to half as much again
+	TogetherWeight = 0.5
 )
 
 // A Size is the rounded lengths of a document's body and title, in [SizeBits]
@@ -43,12 +47,17 @@ func IDF(having, documents int64) float64 {
 	return math.Log(1 + (float64(max(documents-having, 0))+0.5)/(float64(having)+0.5))
 }
 
+// bm25 returns the term score for a frequency in a text that is so many times as long as usual.
+func bm25(frequency, length float64) float64 {
+	return frequency * (saturation + 1) / (frequency + saturation*(1-lengthEffect+lengthEffect*length))
+}
+
 // MatchPositions are where one document has the items of a query.
 type MatchPositions struct {
-	query      *Query
-	ranked     []int
-	places     [][readingCount][]place // by item and reading, ascending
-	termScores []float64
+	query    *Query
+	ranked   []int
+	places   [][][]place // by item and reading, ascending
+	together []bool      // by item: it is known to follow the one before
 }
 
 // A place is a part and, in the low 32 bits, a word's number in it.
@@ -56,101 +65,122 @@ type place int64
 
 // NewMatchPositions returns empty positions for q.
 func NewMatchPositions(q *Query) *MatchPositions {
-	ranked := q.Ranked()
-	return &MatchPositions{q, ranked, make([][readingCount][]place, len(q.Items)), make([]float64, len(ranked))}
+	m := &MatchPositions{q, q.Ranked(), make([][][]place, len(q.Items)), make([]bool, len(q.Items))}
+	for n, item := range q.Items {
+		m.places[n] = make([][]place, len(item.Readings))
+	}
+	return m
 }
 
-// Reset empties e for the next document.
-func (e *MatchPositions) Reset() {
-	for n := range e.places {
-		for r, places := range e.places[n] {
-			e.places[n][r] = places[:0]
+// Reset empties m for the next document.
+func (m *MatchPositions) Reset() {
+	for n := range m.places {
+		m.together[n] = false
+		for r, places := range m.places[n] {
+			m.places[n][r] = places[:0]
 		}
 	}
 }
 
 // Add records that a reading of an item starts at a word of a part, and reports
 // whether more of its places are of use. They must come in order.
-func (e *MatchPositions) Add(item, reading int, part Part, word int) (more bool) {
-	places, p := &e.places[item][reading], place(part)<<32|place(word)
-	if n := len(*places); n < maxOccurrences && (n == 0 || (*places)[n-1] < p) {
+func (m *MatchPositions) Add(item, reading int, part Part, word int) (more bool) {
+	places, p := &m.places[item][reading], place(part)<<32|place(word)
+	if n := len(*places); n < MaxOccurrences && (n == 0 || (*places)[n-1] < p) {
 		*places = append(*places, p)
 	}
-	return len(*places) < maxOccurrences
+	return len(*places) < MaxOccurrences
 }
 
+// AddCount is Add for an index that knows how often a part has a reading, but not
+// where. Parts must come in order. No item is taken to follow another: that is for
+// [MatchPositions.AddTogether] to say.
+func (m *MatchPositions) AddCount(item, reading int, part Part, count int) {
+	const apart = 2 * MaxPhrase
+	for i := range min(count, MaxOccurrences) {
+		m.Add(item, reading, part, i*apart)
+	}
+}
+
+// AddTogether records that an item stands right after the one before it in [Query.Ranked].
+func (m *MatchPositions) AddTogether(item int) { m.together[item] = true }
+
 // Has reports whether the document has an item.
-func (e *MatchPositions) Has(item int) bool {
-	return slices.ContainsFunc(e.places[item][:], func(places []place) bool { return len(places) > 0 })
+func (m *MatchPositions) Has(item int) bool {
+	return slices.ContainsFunc(m.places[item], func(places []place) bool { return len(places) > 0 })
 }
 
 // Matches reports whether the document matches the query.
-func (e *MatchPositions) Matches() bool {
-	for _, choice := range e.query.Required {
-		if !slices.ContainsFunc(choice, e.Has) {
+func (m *MatchPositions) Matches() bool {
+	for _, choice := range m.query.Required {
+		if !slices.ContainsFunc(choice, m.Has) {
 			return false
 		}
 	}
-	return !e.query.Wordless && !slices.ContainsFunc(e.query.Excluded, e.Has)
+	return !slices.ContainsFunc(m.query.Excluded, m.Has)
 }
 
-// TermScores returns the term score of each item in [Query.Ranked], given the mean
-// length of all bodies. The next call overwrites the result.
-func (e *MatchPositions) TermScores(size Size, meanBody float64) []float64 {
-	bodyNorm := saturation * (1 - lengthEffect + lengthEffect*size.body()/max(meanBody, 1))
-	inTitle := titleWeight * (saturation + 1) / (1 + saturation*(1-lengthEffect+lengthEffect*size.title()/usualTitle))
-	for i, n := range e.ranked {
-		e.termScores[i] = 0
-		for r, places := range e.places[n] {
-			if len(places) == 0 {
-				continue
-			}
-			var count [PartCount]float64
-			for _, p := range places {
-				count[p>>32]++
-			}
-			frequency := count[Body] + fieldWeight*count[Fields]
-			termScore := frequency*(saturation+1)/(frequency+bodyNorm) + min(count[Title], 1)*inTitle
-			if r == compound {
-				termScore *= compoundWeight
-			}
-			e.termScores[i] = max(e.termScores[i], termScore)
-		}
-		if i > 0 && e.follows(e.ranked[i-1], n) {
-			e.termScores[i-1] += togetherWeight
-			e.termScores[i] += togetherWeight
+// Score returns the score of the page as a whole.
+func (m *MatchPositions) Score(size Size) (score float64) {
+	items := m.query.Items
+	for i, n := range m.ranked {
+		score += items[n].Weight * m.termScore(n, size)
+		if i > 0 && !items[n].hint && (m.together[n] || m.follows(m.ranked[i-1], n)) {
+			score += TogetherWeight * (items[m.ranked[i-1]].Weight + items[n].Weight)
 		}
 	}
-	return e.termScores
+	return score
+}
+
+// termScore is that of the item's best reading.
+func (m *MatchPositions) termScore(item int, size Size) (best float64) {
+	for r, places := range m.places[item] {
+		if len(places) == 0 {
+			continue
+		}
+		var count [PartCount]float64
+		for _, p := range places {
+			count[p>>32]++
+		}
+		// Headings are in the body too, but may have used up the places.
+		frequency := max(count[Body], count[Headings]) + fieldWeight*count[Fields]
+		score := bm25(frequency, size.body()/max(m.query.MeanBody, 1))
+		if count[Title] > 0 {
+			score += TitleWeight * bm25(1, size.title()/usualTitle)
+		}
+		score += HeadingWeight * 1.5 * count[Headings] / (count[Headings] + 0.5)
+		best = max(best, score*m.query.Items[item].Readings[r].Weight)
+	}
+	return best
 }
 
 // follows reports whether item b stands right after item a somewhere.
-func (e *MatchPositions) follows(a, b int) bool {
-	length := place(len(e.query.Items[a].Readings[0].Terms))
-	for l := range languageCount {
-		for before, after := e.places[a][l], e.places[b][l]; len(before) > 0 && len(after) > 0; {
-			switch end := before[0] + length; {
-			case end == after[0]:
+func (m *MatchPositions) follows(a, b int) bool {
+	firsts, seconds := m.query.Items[a].Readings, m.query.Items[b].Readings
+	for i, before := range m.places[a] {
+		if len(before) == 0 {
+			continue
+		}
+		for j, after := range m.places[b] {
+			if canFollow(&firsts[i], &seconds[j]) && meet(before, after, place(len(firsts[i].Terms))) {
 				return true
-			case end < after[0]:
-				before = before[1:]
-			default:
-				after = after[1:]
 			}
 		}
 	}
 	return false
 }
 
-// Score combines the term scores and IDFs of the items in [Query.Ranked]. A
-// lone item needs no IDF, which spares an index from counting it.
-func Score(termScores, idfs []float64) float64 {
-	if len(termScores) == 1 {
-		return termScores[0]
+// meet reports whether a place of after lies so far behind one of before.
+func meet(before, after []place, distance place) bool {
+	for len(before) > 0 && len(after) > 0 {
+		switch end := before[0] + distance; {
+		case end == after[0]:
+			return true
+		case end < after[0]:
+			before = before[1:]
+		default:
+			after = after[1:]
+		}
 	}
-	score := 0.0
-	for i, termScore := range termScores {
-		score += termScore * idfs[i]
-	}
-	return score
+	return false
 }

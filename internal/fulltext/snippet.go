@@ -2,6 +2,7 @@ package fulltext
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,92 +12,134 @@ import (
 // Lengths in bytes.
 const (
 	snippetLength = 240
-	snippetReach  = 170     // from the first highlight that chose the passage to the last
-	snippetSearch = 4 << 20 // of a document's visible text
-	longestWord   = 30      // that a snippet's edge moves to avoid cutting
+	snippetReach  = 170 // from the first highlight that chose the passage to the last
+	longestWord   = 30  // that a snippet's edge moves to avoid cutting
 	ellipsis      = "…"
 )
 
-// A Span is the bytes [Start, End) of a text.
-type Span struct {
-	Start int `json:"start"`
-	End   int `json:"end"`
+// An Excerpt is what a hit shows of a document's best section.
+type Excerpt struct {
+	Snippet    string
+	highlights []Span
+	Headings   []string
+	Fragment   string
+	Page       int
 }
 
-// Snippet returns the first passage of body that has the most of the query's
-// required items, and where they are in it. Without any it returns the start of
-// body. Hidden spans, ordered by their starts, have no part in either.
-func Snippet[S ~struct {
-	Start int `json:"start"`
-	End   int `json:"end"`
-}](m *Matcher, body string, languages Languages, hidden []S) (string, []S) {
-	var best passage
-	budget, from := snippetSearch, 0
-	for i := 0; i <= len(hidden) && budget > 0; i++ {
-		next := Span{len(body), len(body)}
-		if i < len(hidden) {
-			next = Span(hidden[i])
-		}
-		if to := min(next.Start, len(body), from+budget); from < to {
-			budget -= to - from
-			if p := m.bestPassage(body[from:to], languages); p.worth > best.worth {
-				best = p
+// Highlights returns where the query's items are in the snippet.
+func Highlights[S anySpan](e Excerpt) (spans []S) {
+	for _, s := range e.highlights {
+		spans = append(spans, S(s))
+	}
+	return spans
+}
+
+// visible yields the stretches of a span of the body that are not hidden.
+func (t *Text) visible(in Span) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		from := in.Start
+		for _, hidden := range t.Hidden {
+			if hidden.Start >= in.End {
+				break
 			}
+			if from < hidden.Start && !yield(Span{from, hidden.Start}) {
+				return
+			}
+			from = max(from, hidden.End)
 		}
-		from = max(from, next.End)
+		if from < in.End {
+			yield(Span{from, in.End})
+		}
 	}
-	text, marks := m.render(best, languages)
-	var highlights []S
-	for _, mark := range marks {
-		highlights = append(highlights, S(mark))
+}
+
+// excerpt takes, from the section at an index, the first passage that has the most
+// of the query's items, or else its start.
+func (s *sectionScorer) excerpt(t *Text, at int) (e Excerpt) {
+	section := Span{0, t.sectionEnd(at)}
+	if at < 0 && len(t.Sections) > 0 && s.bestPassage(t, section).worth == 0 {
+		at = 0 // nothing stands before it
 	}
-	return text, highlights
+	if at >= 0 {
+		e.Headings, e.Fragment = t.path(at)
+		e.Page = t.Sections[at].Page
+		// Headings in a row share the text below them.
+		last := at
+		for last+1 < len(t.Sections) && strings.TrimSpace(t.Body[t.heading(last).End:t.sectionEnd(last)]) == "" {
+			last++
+		}
+		section = Span{t.Sections[at].Start, t.sectionEnd(last)}
+	}
+	e.Snippet = s.bestPassage(t, section).render()
+	e.highlights = s.highlights(e.Snippet, t.Languages)
+	return e
 }
 
 // A passage is the core of a snippet, inside a stretch of visible text.
 type passage struct {
 	text  string
 	core  Span
-	worth int // 0 for blank text
+	worth float64 // 0 for blank text
 }
 
-func (m *Matcher) bestPassage(text string, languages Languages) passage {
+func (s *sectionScorer) bestPassage(t *Text, in Span) (best passage) {
+	in.End = min(in.End, in.Start+maxExamined)
+	for visible := range t.visible(in) {
+		if p := s.bestPassageOf(t.Body[visible.Start:visible.End], t.Languages); p.worth > best.worth {
+			best = p
+		}
+	}
+	return best
+}
+
+// shown reports whether an item is worth a highlight.
+func (item *Item) shown() bool { return !item.excluded && !item.filler && !item.hint }
+
+func (s *sectionScorer) bestPassageOf(text string, languages Languages) passage {
 	best := passage{text: strings.TrimSpace(text)}
 	if best.text == "" {
 		return best
 	}
 	best.worth = 1
-	if len(m.query.Required) == 0 {
+	items, most := s.query.Items, best.worth
+	for n := range items {
+		if items[n].shown() {
+			most += items[n].Weight
+			most += items[n].Weight
+		}
+	}
+	if most == best.worth {
 		return best
 	}
-	// The latest occurrence of each requirement. One that is a whole word counts twice.
-	latest := make([]struct{ loose, whole Span }, len(m.query.Required))
-	m.find(best.text, languages, false, func(o occurrence) bool {
-		here := Span{o.start, o.end}
-		p := passage{best.text, here, 1}
-		for i, choice := range m.query.Required {
-			if slices.Contains(choice, o.item) {
-				if latest[i].loose = here; o.reading != compound {
-					latest[i].whole = here
-				}
-			}
-			for _, s := range [...]Span{latest[i].loose, latest[i].whole} {
-				if s.End > 0 && (o.end-s.Start <= snippetReach || s == here) {
-					p.core.Start = min(p.core.Start, s.Start)
-					p.worth++
+	// The latest occurrence of each item. One that is the word itself counts twice.
+	latest := make([]struct{ loose, whole Span }, len(items))
+	s.matcher.find(best.text, languages, false, func(o occurrence) bool {
+		if !items[o.item].shown() {
+			return true
+		}
+		latest[o.item].loose = o.Span
+		if items[o.item].Readings[o.reading].Weight == asTyped {
+			latest[o.item].whole = o.Span
+		}
+		p := passage{best.text, o.Span, 1}
+		for n := range latest {
+			for _, seen := range [...]Span{latest[n].loose, latest[n].whole} {
+				if seen.End > 0 && (o.End-seen.Start <= snippetReach || seen == o.Span) {
+					p.core.Start = min(p.core.Start, seen.Start)
+					p.worth += items[n].Weight
 				}
 			}
 		}
 		if p.worth > best.worth {
 			best = p
 		}
-		return best.worth <= 2*len(latest)
+		return best.worth < most
 	})
 	return best
 }
 
-// render widens a passage to the length of a snippet, and marks the items in it.
-func (m *Matcher) render(p passage, languages Languages) (string, []Span) {
+// render widens a passage to the length of a snippet.
+func (p passage) render() string {
 	p.core.End = min(p.core.End, p.core.Start+4*snippetLength)
 	spare := max(0, snippetLength-(p.core.End-p.core.Start))
 	start := max(0, min(p.core.Start-spare/3, len(p.text)-snippetLength))
@@ -114,36 +157,36 @@ func (m *Matcher) render(p passage, languages Languages) (string, []Span) {
 	for start < end && !utf8.RuneStart(p.text[start]) {
 		start++
 	}
-	// Control characters could steer a terminal.
-	words := strings.FieldsFunc(strings.ToValidUTF8(p.text[start:end], ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	text := strings.Join(words, " ")
+	text := oneLine(p.text[start:end])
 	if start > 0 {
 		text = ellipsis + " " + text
 	}
 	if end < len(p.text) {
 		text += " " + ellipsis
 	}
-	return text, m.highlights(text, languages)
+	return text
 }
 
-func (m *Matcher) highlights(text string, languages Languages) []Span {
-	var required uint64
-	for _, n := range slices.Concat(m.query.Required...) {
-		required |= 1 << n
-	}
+// oneLine leaves single spaces between words. Control characters could steer a terminal.
+func oneLine(text string) string {
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return strings.Join(words, " ")
+}
+
+func (s *sectionScorer) highlights(text string, languages Languages) []Span {
 	var spans, merged []Span
-	m.find(text, languages, false, func(o occurrence) bool {
-		if required&(1<<o.item) != 0 {
-			spans = append(spans, Span{o.start, o.end})
+	s.matcher.find(text, languages, false, func(o occurrence) bool {
+		if s.query.Items[o.item].shown() {
+			spans = append(spans, o.Span)
 		}
 		return true
 	})
 	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
-	for _, s := range spans {
-		if last := len(merged) - 1; last >= 0 && s.Start <= merged[last].End {
-			merged[last].End = max(merged[last].End, s.End)
+	for _, span := range spans {
+		if last := len(merged) - 1; last >= 0 && span.Start <= merged[last].End {
+			merged[last].End = max(merged[last].End, span.End)
 		} else {
-			merged = append(merged, s)
+			merged = append(merged, span)
 		}
 	}
 	return merged

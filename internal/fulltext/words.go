@@ -1,10 +1,3 @@
-// Package fulltext is what all back ends must do alike to search text: cut it
-// into words and terms, parse queries, rank matches and cut snippets.
-//
-// A word is a run of letters and digits, folded to lower case without
-// diacritics. A term is a word or its stem behind a letter for its language, so
-// that English and German stems never meet. Stored indexes hold terms: a change
-// to how they are made needs a new format version.
 package fulltext
 
 import (
@@ -25,6 +18,10 @@ type scanner struct {
 	// word is the current word, folded; it came from text[start:end].
 	word       []byte
 	start, end int
+	// typed is the word with its case and diacritics, decomposed.
+	typed []byte
+	// syllable says that the word is one character of a script without spaces.
+	syllable bool
 
 	pos  int    // text[:pos] was read
 	from int    // text[from:pos] is the character read last
@@ -66,41 +63,20 @@ func (s *scanner) next() bool {
 	s.word = word
 	if i == len(text) || asciiFold[text[i]] == plainSeparator {
 		s.start, s.end, s.pos = start, i, i
+		s.typed, s.syllable = append(s.typed[:0], text[start:i]...), false
 		return i > start
 	}
 	s.pos = start
 	return s.nextUnicode()
 }
 
-// skip moves past words that start with none of the bytes in stops, which must
-// have both cases of a letter and all bytes outside ASCII. It may leave some such
-// words, and returns the position up to which another call would find no more.
-func (s *scanner) skip(stops *[256]bool) int {
-	if len(s.rest) > 0 {
-		return s.pos
-	}
-	text, i := s.text, s.pos
-	for ; i < len(text); i++ {
-		if c := text[i]; stops[c] && (c >= utf8.RuneSelf || i == 0 || asciiFold[text[i-1]] <= special) {
-			break
-		}
-	}
-	// Only after a plain separator does a word not depend on what came before.
-	start := i
-	for start > s.pos && asciiFold[text[start-1]] != plainSeparator {
-		start--
-	}
-	s.pos = start
-	return i
-}
-
 func (s *scanner) nextUnicode() bool {
-	s.word = s.word[:0]
-	alone, compose := false, false
+	s.word, s.typed, s.syllable = s.word[:0], s.typed[:0], false
+	compose := false
 	for len(s.rest) > 0 || s.read() {
 		r := s.rest[0]
 		kind, begun := kindOf(r), len(s.word) > 0
-		if begun && (kind == syllable || kind == letter && alone) {
+		if begun && (kind == syllable || (kind == letter && s.syllable)) {
 			break
 		}
 		s.rest = s.rest[1:]
@@ -112,13 +88,19 @@ func (s *scanner) nextUnicode() bool {
 			if kind != letter && kind != syllable {
 				continue
 			}
-			s.start, alone = s.from, kind == syllable
+			s.start, s.syllable = s.from, kind == syllable
 		}
 		s.end = s.pos
-		if kind != ignorable && len(s.word) < maxWord {
-			s.word = appendFolded(s.word, r)
-			compose = compose || kind == mark
+		if kind == ignorable || len(s.word) >= maxWord {
+			continue
 		}
+		if kind != diacritic {
+			s.word = appendFolded(s.word, r)
+		}
+		if kind != diacritic || len(s.typed) < 4*maxWord {
+			s.typed = utf8.AppendRune(s.typed, r)
+		}
+		compose = compose || kind == mark
 	}
 	if compose {
 		s.word = append(s.word[:0], norm.NFC.String(string(s.word))...)
@@ -155,8 +137,10 @@ func (s *scanner) readSuffix(r rune) {
 	case r == '+' && len(s.word) == 1 && s.word[0] >= 'a' && strings.HasPrefix(after, "+"):
 		s.pos++
 		s.word, s.end = append(s.word, "++"...), s.pos
+		s.typed = append(s.typed, "++"...)
 	case r == '#' && len(s.word) == 1 && s.word[0] >= 'a' && !startsWord(after):
 		s.word, s.end = append(s.word, '#'), s.pos
+		s.typed = append(s.typed, '#')
 	case (r == '\'' || r == '’') && after != "" && after[0]|0x20 == 's' && !startsWord(after[1:]):
 		s.pos++
 	}
@@ -174,6 +158,7 @@ const (
 	letter
 	syllable  // of a script without spaces: a word by itself, found in phrases
 	mark      // part of the character before it
+	diacritic // a mark that folding drops
 	ignorable // neither ends a word nor counts in it
 )
 
@@ -184,8 +169,16 @@ func kindOf(r rune) runeKind {
 			return letter
 		}
 		return separator
-	case 0x300 <= r && r <= 0x36f, // Latin, Greek and Cyrillic diacritics
-		0x5b0 <= r && r <= 0x5bd, 0x64b <= r && r <= 0x652, // Hebrew and Arabic vowel points
+	case 0x4e00 <= r && r <= 0x9fff: // these two cases only save time
+		return syllable
+	case 'А' <= r && r <= 'я':
+		return letter
+	case 0x300 <= r && r <= 0x36f, // Latin, Greek and Cyrillic
+		0x653 <= r && r <= 0x655, // Arabic madda and hamza
+		r == 0x93c:               // Devanagari nukta
+		return diacritic
+	case 0x591 <= r && r <= 0x5c7 && unicode.IsMark(r), // Hebrew points and accents
+		0x64b <= r && r <= 0x65f, r == 0x670, r == 0x640, // Arabic vowel signs and tatweel
 		0xfe00 <= r && r <= 0xfe0f,                                    // variation selectors
 		r == 0xad, r == 0x200c, r == 0x200d, r == 0x2060, r == 0xfeff: // soft hyphen and joiners
 		return ignorable
@@ -199,6 +192,7 @@ func kindOf(r rune) runeKind {
 	return letter
 }
 
+// appendFolded makes one of the letters that people type for one another.
 func appendFolded(word []byte, r rune) []byte {
 	switch r = unicode.ToLower(unicode.ToUpper(r)); r {
 	case 'ß':
@@ -213,6 +207,25 @@ func appendFolded(word []byte, r rune) []byte {
 		r = 'l'
 	case 'đ', 'ð':
 		r = 'd'
+	case 'þ':
+		return append(word, "th"...)
+	case 'ħ':
+		r = 'h'
+	case 'ґ':
+		r = 'г'
+	case '\u0671': // alef wasla: alef
+		r = '\u0627'
+	case '\u0649', '\u06cc': // alef maksura, Farsi yeh: yeh
+		r = '\u064a'
+	case '\u0629', '\u06c1', '\u06d5': // teh marbuta, heh goal, ae: heh
+		r = '\u0647'
+	case '\u06a9': // keheh: kaf
+		r = '\u0643'
+	}
+	for _, zero := range [...]rune{0x660, 0x6f0, 0x966} { // Arabic, Persian and Devanagari digits
+		if zero <= r && r <= zero+9 {
+			r += '0' - zero
+		}
 	}
 	return utf8.AppendRune(word, r)
 }

@@ -10,6 +10,12 @@ import (
 	"github.com/spinne/spinne/index"
 )
 
+// One step of a migration takes so many documents, or stops after so many bytes of text.
+const (
+	MigratedDocuments = 200
+	MigratedBytes     = 16 << 20
+)
+
 // Digest stands for a pair of strings of any length, such as a source and a key.
 // Stored indexes depend on it.
 func Digest(first, second string) []byte {

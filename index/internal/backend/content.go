@@ -15,15 +15,14 @@ const maxDocument = 256 << 20
 
 // The JSON names of hitFields and extraFields are a stored format.
 type hitFields struct {
-	URL       string          `json:"url,omitempty"`
-	Title     string          `json:"title,omitempty"`
-	NoSnippet []index.Span    `json:"no_snippet,omitempty"`
-	Language  string          `json:"language,omitempty"`
-	MediaType string          `json:"media_type,omitempty"`
-	Modified  time.Time       `json:"modified,omitzero"`
-	Truncated bool            `json:"truncated,omitempty"`
-	Fields    field.List      `json:"fields,omitempty"`
-	Sections  []index.Section `json:"sections,omitempty"`
+	URL       string       `json:"url,omitempty"`
+	Title     string       `json:"title,omitempty"`
+	NoSnippet []index.Span `json:"no_snippet,omitempty"`
+	Language  string       `json:"language,omitempty"`
+	MediaType string       `json:"media_type,omitempty"`
+	Modified  time.Time    `json:"modified,omitzero"`
+	Truncated bool         `json:"truncated,omitempty"`
+	Fields    field.List   `json:"fields,omitempty"`
 }
 
 type extraFields struct {
@@ -34,7 +33,7 @@ type extraFields struct {
 // EncodeContent returns the columns that an SQL index stores beside a document's
 // text: what a hit needs, and what only a whole document does.
 func EncodeContent(d *index.Document) (h, t []byte, err error) {
-	if h, err = json.Marshal(hitFields{d.URL, d.Title, d.NoSnippet, d.Language, d.MediaType, d.Modified, d.Truncated, d.Fields, d.Sections}); err != nil {
+	if h, err = json.Marshal(hitFields{d.URL, d.Title, d.NoSnippet, d.Language, d.MediaType, d.Modified, d.Truncated, d.Fields}); err != nil {
 		return nil, nil, err
 	}
 	if t, err = json.Marshal(extraFields{d.Markdown, d.Chunks}); err != nil {
@@ -52,7 +51,6 @@ func DecodeHitFields(data []byte, d *index.Document) error {
 	err := json.Unmarshal(data, &h)
 	d.URL, d.Title, d.NoSnippet, d.Language = h.URL, h.Title, h.NoSnippet, h.Language
 	d.MediaType, d.Modified, d.Truncated, d.Fields = h.MediaType, h.Modified, h.Truncated, h.Fields
-	d.Sections = h.Sections
 	return err
 }
 

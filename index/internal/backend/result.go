@@ -1,25 +1,41 @@
 package backend
 
 import (
+	"context"
+
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/internal/fulltext"
 )
 
-// TextOf returns what can be searched in d.
-func TextOf(d *index.Document) *fulltext.Text {
-	return fulltext.NewText(d.Title, d.Text, d.Language, d.Fields)
+// Search answers a query from a corpus that applies its scope, filters and facets.
+func Search(ctx context.Context, c fulltext.Corpus[*index.Document], q index.Query) (*index.Result, error) {
+	request := fulltext.Request{
+		Text: q.Text, Best: q.Match == index.MatchBest, Partial: q.Partial, Synonyms: q.Synonyms,
+		Newest: q.Sort == index.NewestFirst, Oldest: q.Sort == index.OldestFirst, Limit: q.Limit, Offset: q.Offset,
+	}
+	answer, err := fulltext.Search(ctx, c, request, TextOf, hitOf)
+	if err != nil {
+		return nil, err
+	}
+	return &index.Result{
+		Total: answer.Total, Hits: answer.Hits, Facets: facets(answer.Tally, q.Facets),
+		Match: q.Match, Corrected: answer.Corrected, Relaxed: answer.Relaxed,
+	}, nil
 }
 
-// Hit returns the hit for d, with its snippet.
-func Hit(d *index.Document, m *fulltext.Matcher, score float64) index.Hit {
+// TextOf returns what can be searched in d.
+func TextOf(d *index.Document) *fulltext.Text {
+	return fulltext.NewText(d.Title, d.Text, d.Language, d.Fields, d.Sections, d.NoSnippet)
+}
+
+func hitOf(d *index.Document, e fulltext.Excerpt, score float64) index.Hit {
 	hit := d.Hit()
-	hit.Score = score
-	hit.Snippet.Text, hit.Snippet.Highlights = fulltext.Snippet(m, d.Text, fulltext.LanguagesOf(d.Language, d.Text), d.NoSnippet)
+	hit.Snippet = index.Snippet{Text: e.Snippet, Highlights: fulltext.Highlights[index.Span](e)}
+	hit.Headings, hit.Fragment, hit.Page, hit.Score = e.Headings, e.Fragment, e.Page, score
 	return hit
 }
 
-// Facets returns the counts of the named fields.
-func Facets(tally fulltext.Tally, fields []string) []index.Facet {
+func facets(tally fulltext.Tally, fields []string) []index.Facet {
 	var all []index.Facet
 	for _, name := range fields {
 		facet := index.Facet{Field: name}

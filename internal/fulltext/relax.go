@@ -1,0 +1,110 @@
+package fulltext
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// maxRelaxed is about the most documents that relaxing adds. The rarest words get them.
+const maxRelaxed = 3000
+
+// lookFurther respells, corrects and at last relaxes a query with few matches.
+func (s *search) lookFurther(ctx context.Context, found selection) (selection, error) {
+	typed := found.query.text
+	q, err := s.respell(ctx, found.query)
+	if err != nil {
+		return selection{}, err
+	}
+	if found, err = s.find(ctx, q); err != nil {
+		return selection{}, err
+	}
+	if q.text != typed {
+		found.corrected = q.text
+	}
+	if found.Total >= few || len(q.Required) < 2 {
+		return found, nil
+	}
+	required, err := s.relaxedRequirements(ctx, q)
+	if required == nil || err != nil {
+		return found, err
+	}
+	relaxed := *q
+	relaxed.Required, relaxed.Items = required, slices.Concat(q.Items, q.hints(s.statistics.Languages))
+	more, err := s.find(ctx, &relaxed)
+	others := slices.DeleteFunc(more.First, func(c Candidate) bool {
+		return slices.ContainsFunc(found.First, func(complete Candidate) bool { return complete.ID == c.ID })
+	})
+	found.query, found.Matches = &relaxed, Matches{more.Total, append(found.First, others...), more.Tally}
+	return found, err
+}
+
+// relaxedRequirements are the quotations of q or, without any, one of its telling
+// items: the rarest ones that are no stop words. They are nil if there are none.
+func (s *search) relaxedRequirements(ctx context.Context, q *Query) ([][]int, error) {
+	quotations := slices.DeleteFunc(slices.Clone(q.Required), func(choice []int) bool {
+		return !slices.ContainsFunc(choice, func(n int) bool { return q.Items[n].quoted })
+	})
+	if len(quotations) > 0 {
+		return quotations, nil
+	}
+	counts, err := s.counts(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	inScope, err := s.index.Count(ctx, []Item{{}})
+	if err != nil {
+		return nil, err
+	}
+	// An OR stays whole, so that every complete match is a relaxed one too.
+	having := func(choice []int) (sum int64) {
+		for _, n := range choice {
+			sum += counts[n]
+		}
+		return sum
+	}
+	choices := slices.DeleteFunc(slices.Clone(q.Required), func(choice []int) bool {
+		return having(choice) == 0 || (len(choice) == 1 && q.Items[choice[0]].stop())
+	})
+	slices.SortStableFunc(choices, func(a, b []int) int { return cmp.Compare(having(a), having(b)) })
+	var telling []int
+	for i, choice := range choices {
+		n := having(choice)
+		common := n >= few && n > inScope[0]/2 && n > 3*having(choices[0])/2
+		if i > 0 && (common || having(telling)+n > maxRelaxed) {
+			break
+		}
+		telling = append(telling, choice...)
+	}
+	if telling == nil {
+		return nil, nil
+	}
+	return [][]int{telling}, nil
+}
+
+// hints returns items that find nothing, but help to order what a relaxed query
+// finds: the single characters of text without spaces, and the starts of long
+// words, since most languages have more forms than their stemmers know.
+func (q *Query) hints(languages Languages) (hints []Item) {
+	const longQuery, start = 24, 5 // items, letters
+	seen := map[string]bool{}
+	for _, item := range q.Items {
+		if len(q.Items) > longQuery || !item.loose() || item.stop() {
+			continue
+		}
+		for _, w := range item.words {
+			hint := Item{hint: true, places: []Span{w.Span}}
+			if letters := []rune(w.folded); w.syllable {
+				hint.words = []word{w}
+				hint.addPhrase(hint.words, false, asTyped, 1<<en)
+			} else if len(letters) > start && !hasDigit(w.folded) {
+				hint.words = phraseOf(string(letters[:start]))
+				hint.addPhrase(hint.words, true, asTyped, languages&^(1<<en|1<<maybeGerman))
+			}
+			if hint.Readings != nil && !seen[hint.folded()] {
+				hints, seen[hint.folded()] = append(hints, hint), true
+			}
+		}
+	}
+	return hints
+}
