@@ -89,8 +89,8 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 }
 
 // Read runs fn on a snapshot of the file. It neither waits for a writer nor
-// holds one up, but see [Format.ShortReads]. fn must not call Read, for connections
-// are few.
+// holds one up, unless the disk is full; but see [Format.ShortReads]. fn must not
+// call Read, for connections are few.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	p := db.readers
 	if db.format.ShortReads && len(db.writer.slots) == 0 {
@@ -112,7 +112,8 @@ func (db *DB) use(ctx context.Context, p *pool, fn func(*Tx) error) error {
 	returned := false
 	defer func() {
 		// After a panic or a failed rollback the connection's state is unknown.
-		if tx != nil && (!returned || !tx.conn.GetAutocommit()) {
+		// An exclusive one would keep all others out.
+		if tx != nil && (!returned || tx.exclusive || !tx.conn.GetAutocommit()) {
 			_ = tx.close() // the panic or the first error says more
 			tx = nil
 		}
@@ -124,7 +125,7 @@ func (db *DB) use(ctx context.Context, p *pool, fn func(*Tx) error) error {
 		return errors.New("the file was deleted or replaced while it was open; open it again")
 	}
 	if tx == nil {
-		if tx, err = db.connect(ctx, p == db.readers); err != nil {
+		if tx, err = db.connectEvenIfFull(ctx, p == db.readers); err != nil {
 			return err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"syscall"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -29,7 +28,7 @@ func (db *DB) explain(ctx context.Context, err error) error {
 		err = fmt.Errorf("%w. %s", err, db.format.Rebuild)
 	case errors.Is(err, sqlite3.CORRUPT), errors.Is(err, sqlite3.NOTADB), errors.Is(err, sqlite3.IOERR_SHORT_READ):
 		err = fmt.Errorf("%w (%w). %s", ErrDamaged, err, db.format.Rebuild)
-	case errors.Is(err, sqlite3.FULL), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+	case db.diskIsFull(err):
 		err = fmt.Errorf("the disk is full: %w", err)
 	case errors.Is(err, sqlite3.BUSY):
 		err = fmt.Errorf("another process has kept the file locked for %v: %w", busyTimeout, err)

@@ -66,7 +66,7 @@ func (p *pool) drain() error {
 	return errors.Join(errs...)
 }
 
-func (db *DB) connect(ctx context.Context, reader bool) (*Tx, error) {
+func (db *DB) connect(ctx context.Context, reader, exclusive bool) (*Tx, error) {
 	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, maxMemory), uri(db.abs))
 	if err != nil {
 		return nil, err
@@ -77,7 +77,11 @@ func (db *DB) connect(ctx context.Context, reader bool) (*Tx, error) {
 		pragmas += "PRAGMA query_only = ON;"
 	}
 	// Otherwise SQLite prepares a statement anew whenever its LIMIT is bound.
-	if _, err = conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true); err == nil {
+	_, err = conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+	if err == nil && exclusive {
+		err = lockExclusively(conn)
+	}
+	if err == nil {
 		err = conn.BusyTimeout(busyTimeout)
 	}
 	if err == nil && db.format.Connect != nil {
@@ -89,7 +93,7 @@ func (db *DB) connect(ctx context.Context, reader bool) (*Tx, error) {
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	return &Tx{conn: conn, stmts: map[string]*sqlite3.Stmt{}}, nil
+	return &Tx{conn: conn, stmts: map[string]*sqlite3.Stmt{}, exclusive: exclusive}, nil
 }
 
 // uri spells an absolute path so that none of its characters means anything to

@@ -17,6 +17,8 @@ import (
 type Tx struct {
 	conn  *sqlite3.Conn
 	stmts map[string]*sqlite3.Stmt
+
+	exclusive bool // the connection locks the file until it is closed
 }
 
 // Exec runs one statement.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spinne/spinne/examples/spinne/internal/config"
 )
@@ -51,7 +52,11 @@ func (f *Folder) Remember(note Note) error {
 			where.JSONL = inside
 		}
 	}
-	return errors.Join(write(f.notePath(note.Source.Name), note), write(f.indexNotePath(), where))
+	err = errors.Join(write(f.notePath(note.Source.Name), note), write(f.indexNotePath(), where))
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) { // Windows says so itself
+		return fmt.Errorf("data folder %s: the disk is full: %w", f.Path, err)
+	}
+	return err
 }
 
 // recall returns the index's file if that is in JSON Lines: by the configuration
