@@ -12,12 +12,11 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/spinne/spinne/acl"
-	"github.com/spinne/spinne/crawler/internal/access"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/scope"
 	"github.com/spinne/spinne/crawler/internal/sitemaps"
 	"github.com/spinne/spinne/crawler/internal/source"
+	"github.com/spinne/spinne/crawler/internal/standin"
 	"github.com/spinne/spinne/crawler/internal/visit"
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/index"
@@ -49,6 +48,7 @@ type config struct {
 	requests         Requests
 	limits           Limits
 	deletion         Deletion
+	errorPages       ErrorPages
 	ignoreRobots     bool
 	skipByDate       bool
 	hooks            []DocumentHook
@@ -203,6 +203,11 @@ func (c *Crawler) configureRequests(k *checker, cfg *config) {
 	v.Backoff = given(k, "Requests.Backoff", r.Backoff, time.Second)
 	v.MaxRetryAfter = given(k, "Requests.MaxRetryAfter", r.MaxRetryAfter, 10*time.Minute)
 	v.TypeByExtension = k.patterns("Requests.TypeFromExtension", r.TypeFromExtension)
+	v.ErrorPages = standin.Rules{
+		NotFound: k.patterns("ErrorPages.NotFound", cfg.errorPages.NotFound),
+		StandIns: k.patterns("ErrorPages.StandIns", cfg.errorPages.StandIns),
+		Except:   k.patterns("ErrorPages.Except", cfg.errorPages.Except),
+	}
 	v.DefaultType = r.DefaultType
 	if mediaType, _ := visit.ParseType(r.DefaultType); r.DefaultType != "" && !strings.Contains(mediaType, "/") {
 		k.fail("Requests.DefaultType", "%q is not a media type such as text/html", r.DefaultType)
@@ -326,33 +331,4 @@ func (c *Crawler) configureScope(k *checker, cfg *config) {
 	}
 	c.source.Metadata.Include = conditions("Scope.IncludeMetadata", s.IncludeMetadata)
 	c.source.Metadata.Exclude = conditions("Scope.ExcludeMetadata", s.ExcludeMetadata)
-}
-
-func (c *Crawler) configureAccess(k *checker, cfg *config) {
-	a := cfg.access
-	rules, err := acl.NewRules(a.Rules...)
-	if k.add("Access.Rules", err); err == nil && cfg.urls.LowercaseKeys {
-		folded := slices.Clone(a.Rules)
-		for i, r := range folded {
-			if r.Pattern != "" && (r.Field == "" || strings.EqualFold(r.Field, acl.FieldURL)) {
-				folded[i].Pattern = "(?i)" + r.Pattern
-			}
-		}
-		rules, err = acl.NewRules(folded...)
-		k.add("Access.Rules", err)
-	}
-	c.source.Access = access.Policy{
-		Rules: rules, Default: acl.Public(), Explicit: a.Default != nil, DenyFirst: a.DenyFirst,
-		PassOn: cfg.sitemapRules.PassToRedirects, FieldPrefix: cfg.sitemapRules.FieldPrefix,
-	}
-	if a.Default != nil {
-		c.source.Access.Default = acl.GrantTo(a.Default...)
-		k.add("Access.Default", c.source.Access.Default.Check())
-	} else if c.fetchers.protected {
-		c.source.Access.Default = nil
-	}
-	if c.fetchers.protected && !a.stated() {
-		k.fail("WithAccess", "a source with a login must say who may read its documents: "+
-			"give default principals, rules, or an empty default to go by sitemap ACLs only")
-	}
 }

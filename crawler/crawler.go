@@ -83,8 +83,9 @@ func Full() RunOption { return func(o *runOptions) { o.Full = true } }
 func DryRun() RunOption { return func(o *runOptions) { o.Dry = true } }
 
 // AllowMassDelete is the go-ahead for what looks like an accident: deletions
-// that the guard would hold, and a start page that has lost all its links, is
-// no longer a sitemap or, behind a login, has begun to redirect.
+// that the guard would hold, pages that have all begun to say the same, and a start
+// page that has lost all its links, is no longer a sitemap or, behind a login, has
+// begun to redirect.
 func AllowMassDelete() RunOption { return func(o *runOptions) { o.AllowMassDelete = true } }
 
 var (

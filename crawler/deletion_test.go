@@ -281,7 +281,7 @@ func TestPurgeBesideARun(t *testing.T) {
 		w.run()
 		w.later()
 		for i := range 40 {
-			if w.Set(fmt.Sprint("/p", i), ct.HTML("new", "new")); i%5 == 0 {
+			if w.Set(fmt.Sprint("/p", i), ct.HTML("new", fmt.Sprint("new", i))); i%5 == 0 {
 				w.Remove(fmt.Sprint("/p", i))
 			}
 		}

@@ -158,14 +158,15 @@ func TestRetries(t *testing.T) {
 func TestRetryAfter(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.star(3)
-		busy := func(wait string) *ct.Page {
-			return new(ct.Page{Status: http.StatusTooManyRequests}.WithHeader("Retry-After", wait))
-		}
-		w.Break("/p0", ct.Fault{Answer: busy("90"), Times: 1})
-		w.Break("/p2", ct.Fault{Answer: busy("601")})
-		w.wantCounts(w.run(), "3 added, 1 failed")
+		limit := ct.Throttle(http.StatusTooManyRequests, 90*time.Second)
+		limit.Times = 1
+		w.Break("/p0", limit)
+		w.wantCounts(w.run(), "4 added")
 		asked := w.requestsFor("/p0")[0].Time
 		w.equal("the host's next request", w.requestsFor("/p1")[0].Time.Sub(asked), 90*time.Second)
+
+		w.Break("/p2", ct.Throttle(http.StatusTooManyRequests, 601*time.Second))
+		w.wantCounts(w.run(), "3 unchanged, 1 failed")
 		w.wantReason("/p2", crawler.ReasonHTTPError, "asked to wait 10m1s")
 		w.equal("attempts", len(w.requestsFor("/p2")), 1)
 	})

@@ -72,6 +72,9 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	hashed(h, "byField", cfg.sitemapRules.TypeFromExtension)
 	hashed(h, "prefix", cfg.sitemapRules.FieldPrefix)
 	hashed(h, "layers", c.fetchers.revisions...)
+	hashed(h, "notFound", cfg.errorPages.NotFound...)
+	hashed(h, "standIns", cfg.errorPages.StandIns...)
+	hashed(h, "except", cfg.errorPages.Except...)
 	hashed(h, "hooks", len(cfg.hooks))
 	for _, name := range slices.Sorted(maps.Keys(v.Header)) {
 		hashed(h, name, v.Header[name]...)

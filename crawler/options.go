@@ -90,6 +90,10 @@ func WithLimits(l Limits) Option { return func(c *config) { c.limits = l } }
 // [Deletion] has the defaults.
 func WithDeletion(d Deletion) Option { return func(c *config) { c.deletion = d } }
 
+// WithErrorPages names the source's own not-found and stand-in pages. The default is
+// the zero [ErrorPages].
+func WithErrorPages(e ErrorPages) Option { return func(c *config) { c.errorPages = e } }
+
 // WithoutRobots ignores robots.txt, its Crawl-delay, robots meta tags,
 // X-Robots-Tag and rel=nofollow. It is for one's own sites. By default all are obeyed.
 func WithoutRobots() Option { return func(c *config) { c.ignoreRobots = true } }

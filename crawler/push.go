@@ -12,7 +12,7 @@ import (
 // beside a run. It follows redirects and canonicals, but no links.
 //
 // A page that is gone loses its document, without the guard, if a start URL or
-// sitemap works. A page that nothing links to stays until the next complete run.
+// sitemap works and a second request agrees, three back-offs later. A page that nothing links to stays until the next complete run.
 // The source's sitemaps are read first, so that no new text goes out under an old
 // ACL: push many URLs in one call.
 func (c *Crawler) Refresh(ctx context.Context, urls ...string) ([]Outcome, error) {

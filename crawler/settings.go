@@ -104,8 +104,9 @@ type Access struct {
 	Rules []acl.Rule
 	// Default is who may read the other documents. If it is nil everyone may,
 	// except that once the sitemaps have carried an ACL, nobody may read a page
-	// that they do not list. In a source with a login nil admits nobody, as an
-	// empty, non-nil Default always does.
+	// that they do not list. In a source with a login, a client certificate or a
+	// header that holds credentials, nil admits nobody, as an empty, non-nil Default
+	// always does.
 	Default []acl.Principal
 	// Func has the last word, but for ACLs in discovered sitemaps and in entries
 	// that redirect to the page, which narrow its answer. An error hides the
@@ -162,10 +163,11 @@ type Requests struct {
 	Timeout time.Duration
 	// Retries is how often 408, 429, 5xx and network errors are tried again. Default 3.
 	Retries *int
-	// Backoff is the wait before the first retry, and doubles. Default 1 s.
+	// Backoff is the wait before the first retry, and doubles. Three of them
+	// pass before a page that seems gone is asked for again. Default 1 s.
 	Backoff *time.Duration
 	// MaxRetryAfter is the longest Retry-After that is waited for. A page that
-	// asks for more is failing. Default 10 minutes.
+	// asks for more is failing; after a 429 or 403, so is the rest of its host. Default 10 minutes.
 	MaxRetryAfter *time.Duration
 	// DefaultType is the Content-Type of answers that have none. By default the
 	// content decides.
@@ -236,6 +238,20 @@ type Deletion struct {
 	RemoveExcluded bool
 
 	_ [0]func() // not comparable, so that it can gain any field
+}
+
+// ErrorPages tells a source which of its pages with status 200 are not what they seem.
+// Without it the crawler goes by common titles, and by pages that all begin to say the
+// same. By default no field is set.
+type ErrorPages struct {
+	// NotFound has patterns for the title, or a line of the text, of pages that mean 404.
+	NotFound []string
+	// StandIns has such patterns for what a site sends in place of any page, such as
+	// a maintenance notice. A page that matches is failing, however long that lasts.
+	StandIns []string
+	// Except has patterns for URLs whose answers are never taken for either, nor for a
+	// body that is broken.
+	Except []string
 }
 
 // A DocumentHook may change a document before it is indexed, except for its

@@ -20,10 +20,11 @@ import (
 )
 
 // TestConvergence plays random histories against a storage and an index: edits to
-// a site with sitemaps and ACLs, changed settings, outages, crashes at any call to
-// either back end, purges, delta runs, and the loss of state or documents. After
-// each it checks that one sound run leaves what a first crawl would, and on the
-// way that no fault deleted a live page or widened an ACL.
+// a site with sitemaps and ACLs, changed settings, outages, wrong answers, crashes at
+// any call to either back end, purges, delta runs, and the loss of state or documents.
+// After each it checks that one sound run leaves what a first crawl would, and on the
+// way that no fault deleted a live page or widened an ACL, and that a stand-in for a
+// group of known pages reaches the index only once it is believed.
 //
 // History n has seed n, and is its own source. Workers run concurrently, so a
 // seed fixes the events but not their interleaving. With a shared storage each crash
@@ -79,6 +80,8 @@ type history struct {
 	lease   time.Duration
 	// want is what a first crawl of the healthy site gives.
 	want map[string]document
+	// unbelieved is set while no stand-in has lasted.
+	unbelieved bool
 }
 
 // A document is what must be the same as after a first crawl.
@@ -93,9 +96,20 @@ func (h *history) play() {
 	for range 2 + h.rng.IntN(3) {
 		// A fault alone must change nothing at all.
 		h.Log("a fault on the unchanged site")
-		h.trouble(true)
+		h.unbelieved = true
+		if h.chance(2) {
+			h.trouble(true)
+		} else {
+			h.badDay()
+		}
+		h.unbelieved = false
 		h.expect("after a fault")
 		h.site.Heal(Everything)
+		if h.chance(4) {
+			h.badWeek(true)
+			h.site.Heal(Everything)
+			h.converge()
+		}
 
 		for range 1 + h.rng.IntN(3) {
 			for range 1 + h.rng.IntN(5) {
@@ -136,7 +150,7 @@ func (h *history) sound(report *crawler.Report, err error) *crawler.Report {
 func (h *history) crawler(mode crawler.Mode) *crawler.Crawler {
 	time.Sleep(50 * time.Microsecond) // versions come from the clock, which synctest would let stand still
 	c, err := crawler.New(h.source, append(h.options(h.site, mode),
-		crawler.WithStorage(h.fuse.Storage(h.storage)), crawler.WithIndexer(h.fuse.Indexer(h.index)))...)
+		crawler.WithStorage(h.fuse.Storage(h.storage)), crawler.WithIndexer(h.fuse.Indexer(watchedIndexer{h.index, h})))...)
 	check(h.T, err)
 	return c
 }
@@ -201,7 +215,7 @@ func (h *history) documents(from index.Searcher) map[string]document {
 
 // mishap lets one thing happen to the edited site.
 func (h *history) mishap() {
-	switch h.rng.IntN(8) {
+	switch h.rng.IntN(10) {
 	case 0:
 		h.Log("the state is lost")
 		check(h.T, h.storage.RemoveSource(h.Context(), h.source))
@@ -231,6 +245,10 @@ func (h *history) mishap() {
 		}
 	case 3:
 		h.trouble(true)
+	case 4:
+		h.badDay()
+	case 5:
+		h.badWeek(false)
 	default:
 		// A link that has moved to a failing page cannot be known, so the pages
 		// that must survive are known only if single pages do not fail.
@@ -283,15 +301,20 @@ func (h *history) trouble(singlePages bool) {
 	h.attempt(mode, h.chance(6))
 }
 
-// attempt runs or purges until it is no crash that ends it.
+// attempt is runWithCrashes with random crashes and options.
 func (h *history) attempt(mode crawler.Mode, purge bool) {
 	var options []crawler.RunOption
 	if h.chance(8) {
 		options = append(options, crawler.Full())
 	}
-	for crashes := pick(h.model, 0, 1, 3); ; crashes-- {
+	h.runWithCrashes(mode, purge, pick(h.model, 0, 1, 3), options)
+}
+
+// runWithCrashes runs or purges until it is no crash that ends it.
+func (h *history) runWithCrashes(mode crawler.Mode, purge bool, crashes int, options []crawler.RunOption) {
+	for ; ; crashes-- {
 		if crashes > 0 {
-			h.fuse.Arm(h.rng.IntN(80), h.chance(2))
+			h.fuse.Arm(h.rng.IntN(pick(h.model, 80, 200)), h.chance(2))
 		}
 		run := h.crawler(mode).Run
 		if purge {

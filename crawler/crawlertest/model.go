@@ -204,7 +204,8 @@ func (m *model) render(i int) Page {
 	}
 	for _, to := range p.links {
 		rel := map[bool]string{true: "nofollow"}[to < 0]
-		page.Body += fmt.Sprintf(`<a rel="%s" href="%s"></a>`, rel, m.url(max(to, -to)))
+		link := fmt.Sprintf(`<a rel="%s" href="%s"></a>`, rel, m.url(max(to, -to)))
+		page.Body = strings.Replace(page.Body, "</body>", link+"</body>", 1)
 	}
 	if p.canonical != 0 {
 		page = page.WithHead(`<link rel="canonical" href="` + m.url(p.canonical) + `">`)

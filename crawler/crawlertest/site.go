@@ -93,7 +93,7 @@ func (p Page) WithHeader(name, value string) Page {
 }
 
 // A Fault is something that goes wrong with requests. The first of Refuse, Hang,
-// Answer and CutBody that is set applies.
+// Answer, CutBody and EndEarly that is set applies.
 type Fault struct {
 	// Delay comes before anything else.
 	Delay time.Duration
@@ -103,8 +103,15 @@ type Fault struct {
 	Answer *Page
 	// CutBody drops the connection halfway through the body, and confirms no validator.
 	CutBody bool
+	// EndEarly is like CutBody, for an answer without a Content-Length: the body just
+	// ends, with no error and under its true validators.
+	EndEarly bool
+	// After is how many requests pass before the fault begins.
+	After int
 	// Times is for how many requests the fault lasts; until it is healed if zero.
 	Times int
+	// Until, if set, is when it heals by itself.
+	Until time.Time
 }
 
 // Status returns the fault of answering with the given status.
@@ -196,18 +203,7 @@ func (s *Site) receive(req *http.Request) (p Page, f Fault, answered func(status
 	if !ok {
 		p.Status = http.StatusNotFound
 	}
-	for _, key := range []string{url, Everything} {
-		if f, ok = s.faults[key]; !ok {
-			continue
-		}
-		if rest := f; rest.Times == 1 {
-			delete(s.faults, key)
-		} else if rest.Times > 1 {
-			rest.Times--
-			s.faults[key] = rest
-		}
-		break
-	}
+	f = s.faultOf(url)
 	at, header := len(s.requests), req.Header.Clone()
 	entry := Request{URL: url, Header: header, Time: time.Now()}
 	s.requests = append(s.requests, entry)
@@ -218,6 +214,29 @@ func (s *Site) receive(req *http.Request) (p Page, f Fault, answered func(status
 			s.requests[at].Status = status
 		}
 	}
+}
+
+// faultOf returns the fault that a request meets, and counts the request.
+func (s *Site) faultOf(url string) Fault {
+	if _, own := s.faults[url]; !own {
+		url = Everything
+	}
+	f, ok := s.faults[url]
+	rest := f
+	switch {
+	case !ok, !f.Until.IsZero() && !time.Now().Before(f.Until):
+		return Fault{}
+	case f.After > 0:
+		rest.After--
+		f = Fault{}
+	case f.Times == 1:
+		delete(s.faults, url)
+		return f
+	case f.Times > 1:
+		rest.Times--
+	}
+	s.faults[url] = rest
+	return f
 }
 
 // RoundTrip implements [http.RoundTripper].
@@ -235,14 +254,20 @@ func (s *Site) RoundTrip(req *http.Request) (*http.Response, error) {
 	w := httptest.NewRecorder()
 	w.Header().Set("Date", time.Now().UTC().Format(http.TimeFormat))
 	served := req.Clone(req.Context())
-	if f.CutBody {
+	if f.CutBody || f.EndEarly {
 		served.Header.Del("If-None-Match")
 		served.Header.Del("If-Modified-Since")
 	}
 	p.serve(w, served)
 	res := w.Result()
-	if res.Request = req; f.CutBody && f.Answer == nil {
-		res.Body = io.NopCloser(io.MultiReader(io.LimitReader(res.Body, int64(w.Body.Len()/2)), iotest.ErrReader(io.ErrUnexpectedEOF)))
+	res.Request = req
+	switch half := io.LimitReader(res.Body, int64(w.Body.Len()/2)); {
+	case f.Answer != nil:
+	case f.CutBody:
+		res.Body = io.NopCloser(io.MultiReader(half, iotest.ErrReader(io.ErrUnexpectedEOF)))
+	case f.EndEarly:
+		res.Body, res.ContentLength, res.Close = io.NopCloser(half), -1, true
+		res.Header.Del("Content-Length")
 	}
 	answered(res.StatusCode)
 	return res, nil
@@ -281,5 +306,5 @@ func (p Page) serve(w http.ResponseWriter, req *http.Request) {
 	if !p.NoETag && h.Get("ETag") == "" {
 		h.Set("ETag", fmt.Sprintf(`"%.8x"`, sha256.Sum256(fmt.Append(nil, p.Header, p.Modified.Unix(), p.Body))))
 	}
-	http.ServeContent(w, req, "", p.Modified, strings.NewReader(p.Body))
+	http.ServeContent(w, req, "", p.Modified, strings.NewReader(withRequestID(p.Body)))
 }

@@ -50,6 +50,12 @@ type Sitemaps struct {
 // NeedsFields reports whether ACLs depend on a page's extracted fields.
 func (p *Policy) NeedsFields() bool { return p.Func != nil || len(p.Rules.Fields()) > 0 }
 
+// FieldsDecide reports whether extracted fields can make a difference to a page's ACL.
+func (p *Policy) FieldsDecide(pg *page.Page) bool {
+	e, _ := p.sort(pg.Listings) // an unreadable ACL admits nobody anyway
+	return p.Func != nil || (p.NeedsFields() && len(e.deciding) == 0)
+}
+
 // entries sorts the ACLs in a page's listings by the weight they have.
 type entries struct {
 	deciding, narrowing []acl.ACL

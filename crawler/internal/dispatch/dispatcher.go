@@ -24,7 +24,7 @@ type Parts struct {
 	Ledger      *ledger.Ledger
 	Frontier    backend.Frontier
 	Coordinator coordinator.Coordinator
-	Planner     job.Planner
+	Planner     *job.Planner
 	Worker      job.Worker
 	Committer   job.Committer
 }

@@ -134,6 +134,7 @@ func (c clusterRun) visit(ctx context.Context) error {
 	if err != nil || state.Phase != ledger.PhasePages {
 		return err
 	}
+	c.parts.allowMassDelete.Store(s.Memberships[c.runner.kind].AllowMassDelete)
 	c.parts.loadRun(ctx, s, state)
 	c.member.BeginVisits(ctx, abort)
 	err = c.runner.drain(ctx)
@@ -149,7 +150,7 @@ func (c clusterRun) visit(ctx context.Context) error {
 func (c clusterRun) lead(ctx context.Context, s ledger.State) (swept bool, err error) {
 	r, p := c.runner, c.parts
 	membership := s.Memberships[r.kind]
-	p.allowMassDelete = membership.AllowMassDelete
+	p.allowMassDelete.Store(membership.AllowMassDelete)
 	if !membership.Begun {
 		if err := r.begin(ctx); err != nil {
 			return false, err

@@ -67,7 +67,7 @@ func (e *Engine) Perform(ctx context.Context, kind backend.Kind, o Options) (res
 	defer func() { traced(result) }()
 	work, parts, closeParts := newParts(ctx, e.Source, report, storage, indexer)
 	defer closeParts()
-	parts.allowMassDelete = o.AllowMassDelete
+	parts.allowMassDelete.Store(o.AllowMassDelete)
 	parts.visitor.Trial = o.Dry || kind == backend.KindPurge
 	r := &runner{kind: kind, options: o, parts: parts, mode: modeOf(kind, parts)}
 	defer e.active(kind).CompareAndSwap(r, nil)

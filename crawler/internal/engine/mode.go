@@ -71,7 +71,7 @@ func (m crawl) resume(ctx context.Context) error {
 	return m.open(ctx)
 }
 
-func (m crawl) visits() job.Mode { return job.NewCrawl(m.parts.policy) }
+func (m crawl) visits() job.Mode { return job.NewCrawl(m.parts.policy, m.parts.suspects) }
 
 func (m crawl) settle(ctx context.Context) (bool, error) {
 	if len(m.parts.policy.State.Deferred) > 0 {
@@ -121,6 +121,6 @@ func (purge) resume(context.Context) error { return nil }
 
 func (m purge) visits() job.Mode { return job.NewPurge(m.parts.policy) }
 
-func (purge) settle(context.Context) (bool, error) { return false, nil }
+func (m purge) settle(ctx context.Context) (bool, error) { return m.parts.settler().Doubts(ctx) }
 
 func (m purge) sweep(ctx context.Context) error { return m.parts.sweeper().Purge(ctx) }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spinne/spinne/crawler/backend"
 	"github.com/spinne/spinne/crawler/internal/coordinator"
@@ -29,9 +30,11 @@ type parts struct {
 	probeCache     visit.Cache
 	robotsRequests sync.WaitGroup
 
-	// These change only between phases, while no worker runs.
-	policy          *source.Policy
-	allowMassDelete bool
+	suspects        *job.Suspects
+	allowMassDelete atomic.Bool
+
+	// policy changes only between phases, while no worker runs.
+	policy *source.Policy
 }
 
 // newParts returns the parts for work on the given storage and index. The context
@@ -42,6 +45,10 @@ func newParts(ctx context.Context, s *source.Settings, report ledger.Report, sto
 	visits.Abort = abort
 	p = &parts{source: s, frontier: storage, visitor: visit.New(visits), ledger: &ledger.Ledger{Source: s.Name, Store: storage, Indexer: indexer}}
 	p.progress = &progress.Progress{Ledger: p.ledger, Log: s.Log, Observer: s.Observe, Requests: &p.visitor.Requests}
+	p.suspects = job.NewSuspects(visits.MemoryBytes / 4)
+	if storage != nil {
+		p.visitor.KnownRobots = knownRobots{p.ledger, p.progress, p.allowMassDelete.Load}
+	}
 	p.loadRun(ctx, ledger.State{}, ledger.RunState{Report: report})
 	release := s.Use()
 	return ctx, p, func() {
@@ -61,12 +68,12 @@ func (p *parts) loadRun(ctx context.Context, known ledger.State, state ledger.Ru
 
 // rebuildPolicy derives the next phase's policy from what is known about the source.
 func (p *parts) rebuildPolicy(ctx context.Context, known ledger.State) {
-	p.policy = source.NewPolicy(ctx, p.source, p.visitor, known, p.progress.Snapshot())
+	p.policy = source.NewPolicy(ctx, p.source, p.visitor, known, p.progress.Snapshot(), p.allowMassDelete.Load())
 	p.visitor.CarriesACLs.Store(known.Carried.Any)
 }
 
 func (p *parts) prober() seed.Prober {
-	return seed.Prober{Policy: p.policy, Ledger: p.ledger, Cache: &p.probeCache, AllowMassDelete: p.allowMassDelete}
+	return seed.Prober{Policy: p.policy, Ledger: p.ledger, Cache: &p.probeCache}
 }
 
 func (p *parts) seeder() seed.Seeder {
@@ -76,7 +83,7 @@ func (p *parts) seeder() seed.Seeder {
 func (p *parts) dispatcher(mode job.Mode, c coordinator.Coordinator) dispatch.Parts {
 	return dispatch.Parts{
 		Policy: p.policy, Ledger: p.ledger, Frontier: p.frontier, Coordinator: c,
-		Planner:   job.Planner{Source: p.source, Mode: mode, Visitor: p.visitor, ProbeCache: &p.probeCache, Progress: p.progress, Coordinator: c},
+		Planner:   &job.Planner{Run: p.policy.Run.Number, Suspects: p.suspects, Source: p.source, Mode: mode, Visitor: p.visitor, ProbeCache: &p.probeCache, Progress: p.progress, Coordinator: c},
 		Worker:    job.Worker{Mode: mode, Visitor: p.visitor, Log: p.source.Log},
 		Committer: job.Committer{Policy: p.policy, Mode: mode, Ledger: p.ledger, Frontier: p.frontier, Progress: p.progress, Coordinator: c},
 	}
@@ -87,5 +94,5 @@ func (p *parts) settler() settle.Settler {
 }
 
 func (p *parts) sweeper() sweep.Sweeper {
-	return sweep.Sweeper{Policy: p.policy, Ledger: p.ledger, Progress: p.progress, AllowMassDelete: p.allowMassDelete}
+	return sweep.Sweeper{Policy: p.policy, Ledger: p.ledger, Progress: p.progress}
 }

@@ -14,17 +14,20 @@ import (
 
 // crawl writes what pages say, and follows where they lead.
 type crawl struct {
-	policy *source.Policy
+	policy   *source.Policy
+	suspects *Suspects
 	// queued has the best path by which each recent key went to the frontier.
 	queued *recent.Map[source.Path]
 }
 
 // NewCrawl returns the mode of a crawl.
-func NewCrawl(policy *source.Policy) Mode { return crawl{policy, recent.New[source.Path](1 << 16)} }
+func NewCrawl(policy *source.Policy, suspects *Suspects) Mode {
+	return crawl{policy, suspects, recent.New[source.Path](1 << 16)}
+}
 
 func (m crawl) plan(c Claimed, f facts) Planned {
-	p, s := c.Page, m.policy.Source
-	visited := p.Reached(m.policy.Run.Number) && !p.Redo
+	p, s, run := c.Page, m.policy.Source, m.policy.Run.Number
+	visited := p.Reached(run) && !p.Redo && !p.Doubt.Due(run)
 	// A later write to its document, such as a new ACL, may or may not have happened.
 	interrupted := p.Doc.Dirty && p.Outcome.Reason == page.Indexed
 	if visited && !interrupted {
@@ -50,6 +53,9 @@ func (m crawl) fetch(ctx context.Context, p Planned) Planned {
 		p.URL, p.Request = p.Linked, visit.FetchRequest{URL: p.Linked, MediaType: p.Request.MediaType}
 		p.Result = m.policy.Visitor.FetchWithRetries(ctx, p.Request)
 	}
+	if p.Result.NeedsTarget(p.Page) {
+		p.Result = m.policy.Visitor.FollowRedirectCycle(ctx, p.Request, p.Result, m.policy.Fetches)
+	}
 	return p
 }
 
@@ -60,7 +66,12 @@ func (m crawl) decide(p *Planned) *ledger.Edit {
 	e := &ledger.Edit{Before: p.Page, After: *p.Page}
 	if p.Step != Replay {
 		e.After.Spell(p.URL)
-		e.After, e.Write = m.policy.Rules.Decide(e.After, &p.Result.FetchResult, page.NewVisit(time.Now(), p.Verdict))
+		rules, answer, v := m.policy.Rules, &p.Result.FetchResult, page.NewVisit(time.Now(), p.Verdict)
+		v.Resembles = m.suspects.resembles(p.Page, answer, rules.Comparable(p.Page))
+		e.After, e.Write = rules.Decide(e.After, answer, v)
+		if d := &e.After.Doubt; d.Stage == page.SetAside && d.Ends == "" {
+			m.suspects.keep(p.Page, p.Result)
+		}
 		if e.After.Outcome.Reason == page.Indexed {
 			e.After.Held = false
 		}
@@ -115,6 +126,14 @@ func (m crawl) found(f *Finished) (tasks []backend.Task) {
 			tasks = append(tasks, m.policy.Task(url, p.URL(), via))
 		}
 	}
+	if p.Doubt.Open(m.policy.Run.Number) { // only what counts whichever way that ends
+		if s.FollowsLinks && f.Result != nil {
+			for _, link := range p.Links.Shared(f.Result.Links) {
+				add(link.URL, source.Path{Depth: f.Task.Depth + 1})
+			}
+		}
+		return tasks
+	}
 	hop := source.Path{Depth: f.Task.Depth, Hops: f.Task.Hops + 1}
 	if hop.Hops > s.Visits.MaxRedirects {
 		hop.Depth = source.Unfollowed
@@ -151,7 +170,7 @@ func (m crawl) improves(key string, via source.Path) bool {
 }
 
 func (m crawl) outcome(f *Finished) *page.Page {
-	if f.Edit == nil || f.Step == Replay {
+	if f.Edit == nil || f.Step == Replay || f.Edit.After.Doubt.Stage == page.SetAside {
 		return nil
 	}
 	return &f.Edit.After

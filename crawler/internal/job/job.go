@@ -50,7 +50,7 @@ const (
 	Record
 	// Skip takes the word of a sitemap that the page has not changed.
 	Skip
-	// UseCached takes in the answer that trying the start URLs gave.
+	// UseCached takes in the answer that trying the start URLs gave, or that was set aside.
 	UseCached
 	// Fetch makes a request.
 	Fetch

@@ -65,7 +65,7 @@ func TestPlanVisit(t *testing.T) {
 		p := indexed()
 		claimed, f := Claim(backend.Task{Key: p.Key}, backend.Lease{}, p), facts{now: time.Now(), robots: robotsSay("", true)}
 		c.change(&claimed, &f)
-		crawl, purge := NewCrawl(policy).plan(claimed, f), NewPurge(policy).plan(claimed, f)
+		crawl, purge := NewCrawl(policy, nil).plan(claimed, f), NewPurge(policy).plan(claimed, f)
 		if crawl.Step != c.crawl || purge.Step != c.purge {
 			t.Errorf("%s: got the steps %d and %d, want %d and %d", c.name, crawl.Step, purge.Step, c.crawl, c.purge)
 		} else if purge.Step == Record && purge.Result.Outcome.Reason != c.reason {
@@ -92,7 +92,7 @@ func TestOnConflict(t *testing.T) {
 		c.change(now)
 		f := &Finished{Planned: Planned{Claimed: Claimed{Page: before, URL: before.Key}, Step: Fetch, Result: &visit.Result{}}}
 		f.Result.Unchanged = c.unchanged
-		if got := NewCrawl(policy).onConflict(f, now); got != c.want {
+		if got := NewCrawl(policy, nil).onConflict(f, now); got != c.want {
 			t.Errorf("%s: got %d, want %d", c.name, got, c.want)
 		}
 		if got := NewPurge(policy).onConflict(f, now); got != dropEdit {

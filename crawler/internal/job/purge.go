@@ -47,14 +47,29 @@ func finding(p *Planned) page.Outcome {
 }
 
 func (m purge) decide(p *Planned) *ledger.Edit {
-	before, reason := p.Page, finding(p).Reason
-	if !before.Doc.Present || reason == page.CanonicalAlias || !m.policy.Source.Sweep.Purges(reason) {
+	before, reason, run := p.Page, finding(p).Reason, m.policy.Run.Number
+	e := &ledger.Edit{Before: before, After: *before}
+	crawlDoubts := before.Doubt.Stage != page.Believed && !before.Doubt.Purge
+	goes := before.Doc.Present && reason != page.CanonicalAlias && m.policy.Source.Sweep.Purges(reason)
+	switch rejected := before.Doubt.Due(run) && before.Doubt.Stage == page.Rejected; {
+	case crawlDoubts:
+		return nil
+	case !goes && !rejected && before.Doubt.Run == run:
+		e.After.Doubt = page.Doubt{Runs: before.Doubt.Runs}
+		return e
+	case !goes && !rejected:
 		return nil
 	}
-	e := &ledger.Edit{Before: before}
-	e.After, _ = m.policy.Rules.Decide(*before, &p.Result.FetchResult, page.Visit{Now: time.Now()})
-	e.After.KeepCrawl(before)
-	e.After.Purge = m.policy.Run.Number
+	after, _ := m.policy.Rules.Decide(*before, &p.Result.FetchResult, page.Visit{Now: time.Now()})
+	if after.Doubt.Stage == page.Believed {
+		e.After = after
+		e.After.KeepCrawl(before)
+		e.After.Purge = run
+	} else if after.Doc.Withdrawn {
+		e.Write = e.After.Hide()
+	}
+	e.After.Doubt = after.Doubt
+	e.After.Doubt.Purge, e.After.Doubt.Runs = true, before.Doubt.Runs // only crawls make it last
 	return e
 }
 
@@ -66,10 +81,17 @@ func (m purge) onConflict(*Finished, *page.Page) resolution { return dropEdit }
 func (m purge) found(*Finished) []backend.Task { return nil }
 
 func (m purge) outcome(f *Finished) *page.Page {
+	seen, run := *f.Page, m.policy.Run.Number
 	if f.Edit != nil {
-		return &f.Edit.After
+		seen = f.Edit.After
 	}
-	seen := *f.Page
-	seen.Outcome = finding(&f.Planned)
+	switch doubt := &seen.Doubt; {
+	case doubt.Open(run):
+		return nil
+	case doubt.Run == run && doubt.Stage == page.StandIn:
+		seen.Outcome = doubt.Look.Outcome(f.Result.Outcome.Status)
+	case seen.Purge != run:
+		seen.Outcome = finding(&f.Planned)
+	}
 	return &seen
 }

@@ -18,6 +18,8 @@ const (
 	LinksDropped   Cause = "links"
 	NothingFetched Cause = "nothing-fetched"
 	BudgetUsed     Cause = "budget"
+	StandInServed  Cause = "stand-in"
+	HostThrottled  Cause = "throttled"
 	IndexDiffers   Cause = "index-differs"
 	Stopped        Cause = "stopped"
 	Unreachable    Cause = "unreachable"

@@ -88,6 +88,8 @@ type RunState struct {
 	// those on the way to a maintenance page, and the origins that it stands for.
 	Starts    map[string]bool `json:"starts,omitempty"`
 	Suspended map[string]bool `json:"suspended,omitempty"`
+	// StandIns has the traits of those maintenance pages, for other hosts may show them too.
+	StandIns []string `json:"standIns,omitempty"`
 	// Deferred has the origins of the start URLs that are yet to be tried.
 	Deferred map[string]bool `json:"late,omitempty"`
 	// Reopened says that the sitemaps were read again after pages had been visited.

@@ -9,14 +9,16 @@ import (
 
 // A record is read five times in each run, so it is stored as a plain row of
 // values, which takes a tenth of the time of JSON. The functions named "code" list
-// them, and are a stored format: a page may gain values at its end, to be read if
-// any data is left, and nothing else may change.
+// them, and are a stored format: a page may gain values at its end, which a
+// new flag announces, and nothing else may change.
 
 func (p *Page) code(c *coder) {
 	text(c, &p.Spelling, &p.FoundOn)
 	number(c, &p.Run, &p.Met, &p.FailingSince, &p.MissedIn, &p.Purge, &p.Pushed, &p.ChangedIn)
 	number(c, &p.Depth, &p.Redone, &p.Failures, &p.Missed, &p.Pushes)
-	c.flags(&p.Redo, &p.Held)
+	outlined := p.Last.Outline != Outline{} || p.Last.Rechecks != 0
+	doubted := p.Doubt != Doubt{}
+	c.flags(&p.Redo, &p.Held, &outlined, &doubted)
 	text(c, &p.Change)
 	p.Outcome.code(c)
 	if c.present(p.Last != LastContent{}) {
@@ -30,6 +32,31 @@ func (p *Page) code(c *coder) {
 	for i := range p.Listings {
 		p.Listings[i].code(c)
 	}
+	if outlined {
+		p.Last.Outline.code(c)
+		number(c, &p.Last.Sign)
+		number(c, &p.Last.Rechecks)
+		c.flags(&p.Last.Closed)
+	}
+	if doubted {
+		p.Doubt.code(c)
+	}
+}
+
+func (o *Outline) code(c *coder) {
+	number(c, &o.Title, &o.Text, &o.Head, &o.Tail)
+	number(c, &o.Size)
+}
+
+func (d *Doubt) code(c *coder) {
+	number(c, &d.Stage)
+	number(c, &d.Run, &d.At, &d.Look.Exact, &d.Look.Loose)
+	number(c, &d.Rounds, &d.Runs)
+	c.flags(&d.Purge, &d.LosesLinks, &d.Grouped, &d.Look.Private)
+	text(c, &d.Ends)
+	text(c, &d.Look.Title, &d.Look.Target)
+	number(c, &d.Look.Sign)
+	d.Look.Outline.code(c)
 }
 
 // firstDeferredDetail is all that the first release marked a deferred page with.
@@ -39,7 +66,7 @@ func (o *Outcome) code(c *coder) {
 	text(c, &o.Reason)
 	text(c, &o.Detail)
 	number(c, &o.Status, &o.Event)
-	c.flags(&o.Unreached, &o.Deferred)
+	c.flags(&o.Unreached, &o.Deferred, &o.Throttled)
 	if c.reading && o.Unreached && o.Detail == firstDeferredDetail {
 		o.Deferred = true
 	}

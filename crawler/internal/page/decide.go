@@ -10,28 +10,6 @@ import (
 	"github.com/spinne/spinne/index/field"
 )
 
-// A FetchResult is the result of visiting a page. Either Outcome has a reason, or
-// Unchanged is set, or there is a Document.
-type FetchResult struct {
-	Outcome Outcome
-	// Unchanged says that the last reading still holds: the server confirmed
-	// it or, without a status, was not asked.
-	Unchanged bool
-	// Transient marks a failure that is worth another try, after RetryAfter.
-	Transient  bool
-	RetryAfter time.Duration
-
-	// Content has the validators, targets, hash and the page's own date.
-	Content LastContent
-	// DateIsNow says that the server dates every answer by its clock.
-	DateIsNow bool
-	// Suspect, if set, names a body that broken servers send in place of a page.
-	Suspect string
-	Links   Links
-	// Document is the extracted content, without anything from sitemaps.
-	Document *index.Document
-}
-
 // A Write is a change to the index. At most one field is set.
 type Write struct {
 	Document *index.Document
@@ -63,6 +41,10 @@ type Rules struct {
 	// that it looks at the extracted fields.
 	ACL         func(p *Page, extracted field.List) (acl.ACL, error)
 	NeedsFields bool
+	// FieldsDecide reports whether they can make a difference for a page.
+	FieldsDecide func(p *Page) bool
+	// AllowMassDelete believes stand-ins and broken bodies.
+	AllowMassDelete bool
 	// Hook may change a document, or drop it with an outcome. It may be nil.
 	Hook func(*index.Document) Outcome
 	// Visits reports whether the run would fetch a canonical URL.
@@ -74,6 +56,8 @@ type Visit struct {
 	Now time.Time
 	// FollowOnly is set if the page is not to be indexed.
 	FollowOnly Outcome
+	// Resembles says that another page has just changed to the same text.
+	Resembles bool
 }
 
 // NewVisit returns the visit of a page on which the scope has the given verdict.
@@ -108,18 +92,20 @@ func (r *Rules) Decide(p Page, a *FetchResult, v Visit) (Page, Write) {
 		p.Redone = 0
 	}
 	p.Run, p.Met, p.Redo = r.Run, v.Now.Unix(), false
+	p.Doubt = r.Judge(&before, a, v)
 	var w Write
-	switch reason := a.Outcome.Reason; {
+	switch reason, stage := a.Outcome.Reason, p.Doubt.Stage; {
+	case stage == SetAside || stage == StandIn || stage == Broken:
+		p.Outcome = r.doubtedOutcome(&before, a, &p.Doubt)
 	case a.Unchanged:
 		p.Outcome = p.Last.Outcome
 		if a.Outcome.Status != 0 {
 			p.Last.At, p.Outcome.Status = v.Now.Unix(), a.Outcome.Status
+			p.Last.Rechecks = max(p.Last.Rechecks-1, 0)
 			listed := Summarize(p.Listings, r.PassOn)
 			p.Last.Listed, p.Last.ListedACL = listed.Hash, listed.ACLHash
 		}
-	case r.doubts(&p, a):
-		p.Outcome = Outcome{Reason: HTTPError, Detail: "the server sent " + a.Suspect + " in place of the page", Status: a.Outcome.Status}
-	case a.Document != nil || reason.Ends() && !a.Outcome.Unreached:
+	case a.Document != nil || (reason.Ends() && !a.Outcome.Unreached):
 		w = r.read(&p, &before, a, v)
 	default:
 		p.Outcome = a.Outcome
@@ -128,18 +114,14 @@ func (r *Rules) Decide(p Page, a *FetchResult, v Visit) (Page, Write) {
 		return p, w
 	}
 	p.Missed = 0
+	if p.Doc.Maybe() && mayBePrivate(&before.Doubt, &p.Doubt, p.Outcome) {
+		p.Doc.Withdrawn = true
+	}
 	if reason := p.Outcome.Reason; w.None() && (reason == Indexed || reason.Failing()) {
 		w = r.RecomputeACL(&p)
 	}
 	r.CountFailure(&p, &before, v.Now)
 	return p, w
-}
-
-// doubts reports whether a suspect answer is to count as a failure. It is believed
-// once it has come in a few runs in a row, and in a full run.
-func (r *Rules) doubts(p *Page, a *FetchResult) bool {
-	return a.Suspect != "" && a.Outcome.Reason != NoIndex && p.Failures < spareRuns &&
-		p.Last.Epoch == r.Epoch && p.Last.Hash != "" && p.Last.Hash != a.Content.Hash
 }
 
 // CountFailure keeps the count of failing runs true for p's outcome.
@@ -164,6 +146,7 @@ func (r *Rules) read(p, before *Page, a *FetchResult, v Visit) Write {
 	p.Last.Epoch, p.Last.At = r.Epoch, v.Now.Unix()
 	p.Last.Listed, p.Last.ListedACL = listed.Hash, listed.ACLHash
 	p.SetLinks(a.Links)
+	r.distrust(p, before, a)
 	record := func(o Outcome) {
 		o.Status = a.Outcome.Status
 		p.Outcome, p.Last.Outcome = o, o
@@ -186,7 +169,7 @@ func (r *Rules) read(p, before *Page, a *FetchResult, v Visit) Write {
 	record(Outcome{Reason: Indexed, Detail: a.Outcome.Detail})
 	r.date(&p.Last, old, a, listed, v.Now)
 
-	access, err := r.ACL(p, a.Document.Fields)
+	access, err := r.aclOf(p, &old, a)
 	if err != nil {
 		p.Outcome = Outcome{Reason: ACLUnreadable, Detail: err.Error(), Status: a.Outcome.Status}
 		p.Last.Epoch = 0
@@ -197,7 +180,9 @@ func (r *Rules) read(p, before *Page, a *FetchResult, v Visit) Write {
 	}
 	if old.Outcome.Reason == Indexed && !r.Stale(before, false) && p.Doc.ACL == hashACL(access) {
 		sameDate := p.Last.Date.Equal(old.Date)
-		if p.Last.Hash == old.Hash && (sameDate || a.DateIsNow) || r.SkipByDate && sameDate && p.Last.DateFrom != "" {
+		sameContent := p.Last.Hash == old.Hash && (sameDate || a.DateIsNow)
+		skipped := r.SkipByDate && sameDate && p.Last.DateFrom != "" && old.Rechecks == 0
+		if sameContent || skipped {
 			p.Last.Hash, p.Last.Date, p.Last.FirstRead = old.Hash, old.Date, old.FirstRead
 			return Write{}
 		}
@@ -223,15 +208,35 @@ func (r *Rules) read(p, before *Page, a *FetchResult, v Visit) Write {
 	return Write{Document: doc}
 }
 
+// aclOf returns the ACL of an answer's document. What may be incomplete has none if
+// the rest could narrow it.
+func (r *Rules) aclOf(p *Page, old *LastContent, a *FetchResult) (acl.ACL, error) {
+	const depends = "its ACL depends on its fields, and some may be missing: "
+	switch {
+	case a.Ending == Whole || !r.NeedsFields || !r.FieldsDecide(p):
+	case a.Ending == OverLimit:
+		return nil, errors.New(depends + "it was cut at Limits.DocumentBytes")
+	case a.Ending == MaybeCut || a.Ending == LikelyCut || (old.Closed && !r.AllowMassDelete):
+		p.Last.Closed = old.Closed // so that it does not become the usual
+		return nil, errors.New(depends + "its body seems to end early; if it is whole, add its URL to ErrorPages.Except")
+	}
+	return r.ACL(p, a.Document.Fields)
+}
+
 // AliasOf returns the outcome of a page that stands for another.
 func AliasOf(canonical string) Outcome {
 	return Outcome{Reason: CanonicalAlias, Detail: "its canonical is " + canonical}
 }
 
+// reextracts reports whether content is from before the extraction changed.
+func (r *Rules) reextracts(old *LastContent) bool {
+	return old.Epoch != 0 && old.Epoch < r.ExtractionEpoch
+}
+
 // date gives a reading its date. Where the extraction has changed, another hash is
 // no sign of an edit, so a date that only stands for the time of fetch stays.
 func (r *Rules) date(read *LastContent, old LastContent, a *FetchResult, listed Summary, now time.Time) {
-	reextracted := old.Epoch != 0 && old.Epoch < r.ExtractionEpoch
+	reextracted := r.reextracts(&old)
 	edited := read.Hash != old.Hash && !reextracted
 	read.FirstRead = old.FirstRead
 	if edited || read.FirstRead == 0 {

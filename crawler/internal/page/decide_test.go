@@ -26,6 +26,11 @@ func content(text string) *FetchResult {
 
 func answer(reason Reason) *FetchResult { return &FetchResult{Outcome: Outcome{Reason: reason}} }
 
+func askAgain(p Page, first Reason) Page {
+	p.Doubt = Doubt{Stage: AskAgain, Run: 2, Ends: first}
+	return p
+}
+
 func describe(w Write) string {
 	switch {
 	case w.Document != nil:
@@ -62,12 +67,16 @@ func TestDecide(t *testing.T) {
 		{"a 304, and a new ACL", known, staff, &FetchResult{Unchanged: true}, Indexed, "acl", true},
 		{"failing", known, public, answer(Timeout), Timeout, "", true},
 		{"failing, and a new ACL", known, staff, answer(Timeout), Timeout, "acl", true},
-		{"gone", known, public, answer(Gone), Gone, "", false},
+		{"gone, at first", known, public, answer(Gone), HTTPError, "", true},
+		{"gone, when asked again", askAgain(known, Gone), public, answer(Gone), Gone, "", false},
+		{"back, when asked again", askAgain(known, Gone), public, &FetchResult{Unchanged: true}, Indexed, "", true},
+		{"failing, when asked again", askAgain(known, Gone), public, answer(Timeout), Timeout, "", true},
+		{"refused, and then failing", askAgain(known, AccessDenied), public, answer(Timeout), Timeout, "hide", true},
 		{"an empty body", known, public, empty, HTTPError, "", true},
 		{"an unreadable ACL", known, rulesFor(2, nil, errors.New("bad")), content("new"), ACLUnreadable, "hide", false},
 		{"new, while a sitemap fails", Page{}, rulesFor(2, nil, ErrWait), content("new"), ACLUnreadable, "", false},
 		{"a new alias", Page{}, public, alias, CanonicalAlias, "", false},
-		{"a document that names a canonical", known, public, alias, Indexed, "document", false},
+		{"a document that names a canonical", askAgain(known, CanonicalAlias), public, alias, Indexed, "document", false},
 	} {
 		got, w := c.rules.Decide(c.page, c.answer, visit)
 		if got.Outcome.Reason != c.reason || describe(w) != c.write || (got.Links == known.Links) != c.keepsLinks {

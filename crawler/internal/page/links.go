@@ -60,6 +60,29 @@ func (l Links) All() iter.Seq[Link] {
 	}
 }
 
+// Shared returns the links that both have, and that neither marks nofollow.
+func (l Links) Shared(other Links) (shared []Link) {
+	has := map[Link]bool{}
+	for link := range other.All() {
+		has[link] = true
+	}
+	for link := range l.All() {
+		if has[link] && !link.NoFollow {
+			shared = append(shared, link)
+		}
+	}
+	return shared
+}
+
+const robotsPrefix = "robots:"
+
+// RobotsKey returns the key of the record that has an origin's last robots.txt in the
+// place of its links. It stands for no URL, and has no outcome.
+func RobotsKey(origin string) string { return robotsPrefix + origin }
+
+// IsRobotsKey reports whether key is a [RobotsKey].
+func IsRobotsKey(key string) bool { return strings.HasPrefix(key, robotsPrefix) }
+
 const badPrefix = "bad:"
 
 var userinfo = regexp.MustCompile(`^([^/?#]*[/\\]{2,})[^/?#]*@`)

@@ -38,6 +38,8 @@ type Page struct {
 	Last     LastContent
 	Doc      Doc
 	Listings []Listing
+	// Doubt is about the latest answer, if that was not believed.
+	Doubt Doubt
 
 	// Failures counts the runs in a row in which the page failed, since
 	// FailingSince (Unix seconds).
@@ -98,6 +100,13 @@ type LastContent struct {
 	// Listed and ListedACL are the hashes of [Summary] at the time.
 	Listed    string
 	ListedACL string
+
+	Outline Outline
+	Sign    Sign
+	// Closed says that the body had the end tags of HTML.
+	Closed bool
+	// Rechecks counts the runs that are yet to ask for the page whatever its lastmod says.
+	Rechecks int
 }
 
 // A DateSource says where a document's date came from.
@@ -164,10 +173,14 @@ func (p *Page) Reached(run int64) bool { return p.Run == run && !p.Outcome.Unrea
 // decided on the page.
 func (p *Page) KeepCrawl(before *Page) {
 	p.Run, p.Redo, p.Redone = before.Run, before.Redo, before.Redone
+	p.Doubt = before.Doubt
 }
 
 // Inert reports whether the record says no more than why the URL is not wanted.
 func (p *Page) Inert() bool {
+	if IsRobotsKey(p.Key) {
+		return true
+	}
 	return !p.Doc.Maybe() && !p.Held && len(p.Listings) == 0 && p.Last == LastContent{} &&
 		(p.Outcome.Reason.Unwanted() || p.Outcome.Reason == Unlinked)
 }
@@ -180,6 +193,22 @@ func (p *Page) Follows() bool {
 		return false
 	}
 	return !p.Outcome.Unreached
+}
+
+// Targets returns the URLs that a crawl goes to from the last content.
+func (p *Page) Targets(links bool) (urls []string) {
+	if p.Last.Redirect != "" {
+		urls = append(urls, p.Last.Redirect)
+	}
+	if links && p.Last.Canonical != "" {
+		urls = append(urls, p.Last.Canonical)
+	}
+	for link := range p.Links.All() {
+		if links && !link.NoFollow {
+			urls = append(urls, link.URL)
+		}
+	}
+	return urls
 }
 
 // SetLinks replaces the links, which must have been loaded.

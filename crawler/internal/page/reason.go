@@ -84,6 +84,8 @@ type Outcome struct {
 	Unreached bool
 	// Deferred says that the run comes back to the URL when all else is done.
 	Deferred bool
+	// Throttled says that it was not requested, because its host has asked for a rest.
+	Throttled bool
 }
 
 // DeferredOutcome is that of a page on a slow host, until settling queues it again.

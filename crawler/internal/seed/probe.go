@@ -30,8 +30,7 @@ type Prober struct {
 	Policy *source.Policy
 	Ledger *ledger.Ledger
 	// Cache gets the answers. They cannot be indexed before the sitemaps are read.
-	Cache           *visit.Cache
-	AllowMassDelete bool
+	Cache *visit.Cache
 }
 
 // A Probe is what came of trying one start URL.
@@ -51,6 +50,9 @@ type Probe struct {
 	// suspended says that it fails by looking like a maintenance page.
 	suspended bool
 	hasLinks  bool
+	// asksToSignIn says that it has lost its links to a login. The run is then unsound,
+	// but visits the pages, to hide those that have become private.
+	asksToSignIn bool
 }
 
 // Works reports whether the start URL does.
@@ -112,7 +114,7 @@ func (r Prober) Probe(ctx context.Context, start string) (*Probe, error) {
 		case content.Redirect != "":
 			p.URL = content.Redirect
 			continue
-		case outcome.Reason.Failing() || outcome.Status/100 != 2:
+		case outcome.Reason.Failing() || outcome.Reason == page.Gone || outcome.Status/100 != 2:
 			p.Failure = outcome
 		case p.Result.Sitemap == nil:
 			p.hasLinks = r.leadsOn(p, within, content, links)
@@ -149,15 +151,22 @@ func (r Prober) leadsOn(p *Probe, within scope.Scope, content page.LastContent, 
 
 func (r Prober) suspendIfChanged(p *Probe) {
 	change := classifyStart(p, r.Policy.Known.Origins[p.Start], r.Policy.Source)
-	if change == startWorks || r.AllowMassDelete {
-		return
-	}
-	p.suspended = true
-	p.Failure = page.Outcome{
-		Reason: page.HTTPError, Status: p.Result.Outcome.Status,
-		Detail: startChanges[change] + "; if that is meant, run once with mass deletion allowed",
+	look := p.Result.Look()
+	switch {
+	case change == startWorks || r.Policy.Rules.AllowMassDelete:
+	case change == startLostLinks && look.Private && !r.Policy.Source.Protected:
+		p.asksToSignIn = true
+	default:
+		p.suspended = true
+		p.Failure = page.Outcome{Reason: page.HTTPError, Status: p.Result.Outcome.Status, Detail: startChanges[change]}
+		if look.Title != "" {
+			p.Failure.Detail += " (" + look.Describe() + ")"
+		}
+		p.Failure.Detail += "; " + goAhead
 	}
 }
+
+const goAhead = "if that is meant, run once with mass deletion allowed"
 
 // A startChange is a way in which a start URL that answers can be broken all the same.
 type startChange int
@@ -195,8 +204,13 @@ func (r Prober) CheckReachable(ctx context.Context) error {
 	var problems []string
 	for _, start := range r.Policy.Source.Starts {
 		p, err := r.Probe(ctx, start)
-		if err != nil || p.Works() {
+		if err != nil {
 			return err
+		}
+		if p.asksToSignIn {
+			p.Failure.Detail = "it asks to sign in, or refuses access"
+		} else if p.Works() {
+			return nil
 		}
 		problems = append(problems, p.problem())
 	}

@@ -6,6 +6,7 @@ package seed
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/spinne/spinne/crawler/internal/progress"
 	"github.com/spinne/spinne/crawler/internal/sitemaps"
 	"github.com/spinne/spinne/crawler/internal/source"
+	"github.com/spinne/spinne/crawler/internal/standin"
 	"github.com/spinne/spinne/crawler/internal/visit"
 	"github.com/spinne/spinne/internal/weburl"
 )
@@ -46,7 +48,7 @@ func (s Seeder) Open(ctx context.Context) (ledger.State, error) {
 	if first {
 		s.Progress.Update(func(state *ledger.RunState) {
 			state.Report.ClearProblems()
-			state.Report.Warnings = nil
+			state.Report.Warnings = slices.Clip(settings.Warnings)
 		})
 	}
 	known.Pass++
@@ -61,7 +63,9 @@ func (s Seeder) Open(ctx context.Context) (ledger.State, error) {
 	for _, problem := range starts.problems {
 		s.Progress.Problem(ledger.StartFailed, "%s", problem)
 	}
-	s.Progress.Update(func(state *ledger.RunState) { state.Starts, state.Suspended = starts.keys, starts.suspended })
+	s.Progress.Update(func(state *ledger.RunState) {
+		state.Starts, state.Suspended, state.StandIns = starts.keys, starts.suspended, starts.standIns
+	})
 
 	known.Origins = starts.origins
 	pass := newPass(s.policyFor(ctx, known), s.Ledger, s.Progress)
@@ -88,7 +92,7 @@ func (s Seeder) Open(ctx context.Context) (ledger.State, error) {
 }
 
 func (s Seeder) policyFor(ctx context.Context, known ledger.State) *source.Policy {
-	return source.NewPolicy(ctx, s.Policy.Source, s.Policy.Visitor, known, s.Progress.Snapshot())
+	return source.NewPolicy(ctx, s.Policy.Source, s.Policy.Visitor, known, s.Progress.Snapshot(), s.Policy.Rules.AllowMassDelete)
 }
 
 // tryStarts probes the start URLs: in the first opening only those that are not
@@ -111,9 +115,11 @@ type startResults struct {
 	origins map[string]ledger.Origin
 	// roots are the configured sitemaps, and the start URLs that are sitemaps.
 	roots []sitemaps.Root
-	// keys and suspended are the Starts and Suspended of a [ledger.RunState].
+	// These are the Starts, Suspended and StandIns of a [ledger.RunState].
 	keys, suspended map[string]bool
-	problems        []string
+	standIns        []string
+
+	problems []string
 	// pageWorks says that a start URL leads to a page, and sitemapFailed that one
 	// that is or may be a sitemap does not work.
 	pageWorks, sitemapFailed bool
@@ -140,11 +146,14 @@ func applyProbes(probes []*Probe, policy *source.Policy) startResults {
 			r.roots = append(r.roots, sitemaps.Root{URL: p.URL, File: visit.File{URL: p.URL, Body: p.Result.Sitemap}})
 		default:
 			r.pageWorks = true
+			if p.asksToSignIn {
+				r.problems = append(r.problems, fmt.Sprintf("the start URL %s had links, and now asks to sign in or refuses access; %s", p.Start, goAhead))
+			}
 			for _, key := range p.keys {
 				r.keys[key] = true
 			}
 		}
-		r.origins[p.Start] = ledger.Origin{Run: policy.Run.Number, HadLinks: p.hasLinks, Direct: len(p.keys) == 1, Sitemap: p.IsSitemap(), Areas: p.Twins}
+		r.origins[p.Start] = ledger.Origin{Run: policy.Run.Number, HadLinks: p.hasLinks || p.asksToSignIn, Direct: len(p.keys) == 1, Sitemap: p.IsSitemap(), Areas: p.Twins}
 	}
 	for _, p := range probes {
 		if !p.suspended {
@@ -153,6 +162,7 @@ func applyProbes(probes []*Probe, policy *source.Policy) startResults {
 		for _, key := range p.keys {
 			r.suspended[key] = true
 		}
+		r.standIns = append(r.standIns, standin.Traits(p.URL, p.Result.Look())...)
 		// Pages that sitemaps or other hosts lead to would show the same notice.
 		origin := weburl.Origin(p.Start)
 		worksThere := func(q *Probe) bool { return q.hasLinks && !q.suspended && weburl.Origin(q.URL) == origin }

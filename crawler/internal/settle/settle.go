@@ -1,5 +1,5 @@
 // Package settle decides, once the frontier is drained, what depends on several
-// pages: which ACLs the target of redirects inherits, which redirects are loops, and
+// pages: which answers are stand-ins, which ACLs the target of redirects inherits, which redirects are loops, and
 // which pages are aliases.
 package settle
 
@@ -30,18 +30,31 @@ func (s Settler) Settle(ctx context.Context) (more bool, err error) {
 	settings := s.Policy.Source
 	graph := page.Graph{
 		Load: func(url string) (*page.Page, error) { return s.Ledger.LoadOne(ctx, settings.Key(url), false) },
-		Run:  s.Policy.Run.Number, Complete: settings.Complete, MaxHops: settings.Visits.MaxRedirects,
+		Run:  s.Policy.Run.Number, Complete: settings.Complete && s.Policy.State.Report.Sound(), MaxHops: settings.Visits.MaxRedirects,
 	}
 	// All inheritances are added before any is taken away, so no ACL widens between.
-	unsettled := false
+	unsettled, doubts := false, s.newReview()
 	err = s.Ledger.Scan(ctx, backend.ScanQuery{SkipInert: true}, func(pages []*page.Page) error {
 		unsettled = unsettled || slices.ContainsFunc(pages, s.needsSettling)
+		for _, p := range pages {
+			doubts.add(p)
+		}
 		return s.propagateListings(ctx, graph, pages)
 	})
-	if err != nil || !unsettled {
+	switch {
+	case err != nil:
 		return false, err
+	case doubts.open > 0: // all else may depend on these
+		return true, s.decide(ctx, doubts)
+	case !unsettled && !doubts.groups.Found():
+		return false, nil
 	}
-	settle := func(e *ledger.Edit) (bool, error) { return s.settlePage(ctx, graph, e) }
+	settle := func(e *ledger.Edit) (bool, error) {
+		if s.undo(doubts, e) {
+			return true, nil
+		}
+		return s.settlePage(ctx, graph, e)
+	}
 	err = s.Ledger.ReviseAll(ctx, settle, func(edits []*ledger.Edit) error {
 		var tasks []backend.Task
 		for _, e := range edits {
@@ -62,7 +75,7 @@ func (s Settler) Settle(ctx context.Context) (more bool, err error) {
 // again returns the task for another visit, by the path that the frontier knows.
 func (s Settler) again(p *page.Page) backend.Task {
 	task := s.Policy.Task(p.URL(), p.FoundOn, source.Path{Depth: p.Depth, Hops: s.Policy.Source.Visits.MaxRedirects})
-	task.Again = true
+	task.Key, task.Again = p.Key, true
 	return task
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -157,7 +156,7 @@ func (w *Walker) open(ctx context.Context, n node, result *Result, limit int64) 
 	if n.parent != "" || f.Body == nil {
 		if f, result.Failure = w.Visitor.Download(ctx, url, limit, w.Visitor.MaxRedirects, w.may); result.Failure.Reason != "" {
 			o := result.Failure
-			result.Missing = !o.Reason.Failing() || o.Reason == page.DNS || o.Status/100 == 4 && o.Status != http.StatusTooManyRequests && o.Status != http.StatusRequestTimeout
+			result.Missing = !o.Reason.Failing() || o.Reason == page.DNS || (o.Status/100 == 4 && !visit.Unavailable(o))
 			return nil, nil
 		}
 	}

@@ -32,7 +32,7 @@ type Policy struct {
 }
 
 // NewPolicy derives a policy. The application's functions are called under ctx.
-func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known ledger.State, state ledger.RunState) *Policy {
+func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known ledger.State, state ledger.RunState, allowMassDelete bool) *Policy {
 	p := &Policy{Source: s, Visitor: visitor, Known: known, State: state, Run: state.Report.ID(), Scope: s.ScopeWith(known.Origins)}
 	readers, listed := s.Access, access.Sitemaps{Carried: known.Carried, Incomplete: state.Incomplete}
 	if s.DecideACL != nil {
@@ -43,7 +43,8 @@ func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known l
 	p.Rules = &page.Rules{
 		Source: s.Name, Run: p.Run.Number, Epoch: known.Epoch, ExtractionEpoch: known.ExtractionEpochFor(s.Fingerprint),
 		Mappings: s.Mappings, PassOn: readers.PassOn, FieldPrefix: readers.FieldPrefix, SkipByDate: s.SkipByDate, NeedsFields: readers.NeedsFields(),
-		ACL:    func(pg *page.Page, extracted field.List) (acl.ACL, error) { return readers.ACL(pg, extracted, listed) },
+		ACL:          func(pg *page.Page, extracted field.List) (acl.ACL, error) { return readers.ACL(pg, extracted, listed) },
+		FieldsDecide: readers.FieldsDecide, AllowMassDelete: allowMassDelete,
 		Visits: p.Fetches,
 	}
 	if s.Hook != nil {

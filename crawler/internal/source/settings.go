@@ -39,6 +39,8 @@ type Settings struct {
 	Folder                                 string
 	NoDiscovery, TypeFromField, SkipByDate bool
 
+	// Warnings go into the report of each crawl.
+	Warnings []string
 	// Protected says that the source has a login.
 	Protected bool
 	Access    access.Policy

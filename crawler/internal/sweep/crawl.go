@@ -45,7 +45,7 @@ func (s Sweeper) survey(ctx context.Context) (page.Sweep, deletionCount, error) 
 	sparing := final
 	sparing.HasUnreadFailures = true
 	deletions := map[page.Sweep]int{}
-	found := findings{policy: s.Policy, progress: s.Progress}
+	found := findings{policy: s.Policy, progress: s.Progress, tokens: newTokens()}
 	documents, err := s.scan(ctx, func(p *page.Page) {
 		found.add(p)
 		if !p.Doc.Present {
@@ -118,6 +118,10 @@ func sweepAction(p *page.Page, rules page.Sweep, fate page.Fate, hold bool) acti
 
 func (s Sweeper) revise(ctx context.Context, e *ledger.Edit, rules page.Sweep, hold bool) (changed bool, err error) {
 	p, run := &e.After, rules.Run
+	if page.IsRobotsKey(p.Key) {
+		e.Remove = sweepAction(p, rules, page.Keep, hold) == removeRecord
+		return false, nil
+	}
 	met := p.Run == run
 	if met && !p.Doc.Maybe() {
 		return rules.Forgets(p), nil

@@ -5,6 +5,7 @@ import (
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/progress"
 	"github.com/spinne/spinne/crawler/internal/source"
+	"github.com/spinne/spinne/crawler/internal/standin"
 )
 
 // findings are what the records say about how a crawl went. The processes of a
@@ -18,13 +19,35 @@ type findings struct {
 	failing *page.Page
 	// unreadFailures says that a page that was never read is failing.
 	unreadFailures bool
+	standIns       standIns
+	tokens         tokens
+	// throttled has the pages that were not requested, and notices those that were written
+	// though they look like stand-ins.
+	throttled, notices examples
+}
+
+// examples counts pages, and keeps one.
+type examples struct {
+	count int
+	one   *page.Page
+}
+
+func (e *examples) addIf(is bool, p *page.Page) {
+	if is {
+		e.count++
+		e.one = p
+	}
 }
 
 func (f *findings) add(p *page.Page) {
 	s, run := f.policy.Source, f.policy.Run.Number
+	f.tokens.add(p, run)
 	if !p.Reached(run) {
 		return
 	}
+	f.standIns.add(p, run)
+	f.throttled.addIf(p.Outcome.Throttled, p)
+	f.notices.addIf(p.Last.Sign != page.NoSign && p.Outcome.Reason == page.Indexed && p.ChangeIn(run) != "", p)
 	f.unreadFailures = f.unreadFailures || p.IsUnreadFailure(run)
 	if p.Last.LinksCut && p.Follows() && s.FollowsLinks {
 		f.progress.Problem(ledger.LinksDropped, "%s has more than %d links, and the rest were dropped", p.URL(), s.Visits.MaxLinks)
@@ -41,6 +64,17 @@ func (f *findings) add(p *page.Page) {
 
 // report adds the problems that take all pages to see.
 func (f *findings) report() {
+	f.standIns.report(f.progress)
+	if p := f.throttled.one; p != nil {
+		f.progress.Problem(ledger.HostThrottled, "%d pages are left for a later run; for example %s: %s", f.throttled.count, p.URL(), p.Outcome.Detail)
+	}
+	if f.notices.count >= standin.Enough {
+		f.progress.Warn("%d documents, such as %s, look like a bot check, a login or an error page, and the next run reads them again; ErrorPages.StandIns keeps such pages out",
+			f.notices.count, f.notices.one.URL())
+	}
+	for _, name := range f.tokens.names() {
+		f.progress.Warn("links have a new value of the parameter %q in every run, so the same pages are added again and again; drop it with URLRules.DropParameters", name)
+	}
 	if report := f.progress.Snapshot().Report; f.answered == 0 && f.failing != nil && report.Sound() {
 		f.progress.Problem(ledger.NothingFetched, "no page could be fetched; for example %s: %s", f.failing.URL(), f.failing.Outcome.Detail)
 	}

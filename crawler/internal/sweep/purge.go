@@ -14,7 +14,9 @@ func (s Sweeper) Purge(ctx context.Context) error {
 		return p.Doc.Maybe() && p.Purge == rules.Run && rules.Purges(p.Outcome.Reason)
 	}
 	deletions, deleted := 0, 0
+	var found standIns
 	documents, err := s.scan(ctx, func(p *page.Page) {
+		found.add(p, rules.Run)
 		if p.Doc.Present && marked(p) {
 			deletions++
 		}
@@ -22,6 +24,7 @@ func (s Sweeper) Purge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	found.report(s.Progress)
 	s.reportBudget(s.Policy.State.Report.Reasons[page.Budget])
 	return s.apply(ctx, deletionCount{documents, deletions}, pass{
 		revise: func(e *ledger.Edit, hold bool) (bool, error) {

@@ -4,6 +4,7 @@ package sweep
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/spinne/spinne/crawler/backend"
@@ -15,10 +16,9 @@ import (
 
 // A Sweeper does the sweep of a crawl or of a purge.
 type Sweeper struct {
-	Policy          *source.Policy
-	Ledger          *ledger.Ledger
-	Progress        *progress.Progress
-	AllowMassDelete bool
+	Policy   *source.Policy
+	Ledger   *ledger.Ledger
+	Progress *progress.Progress
 }
 
 // A deletionCount is what the guard goes by.
@@ -72,11 +72,13 @@ type pass struct {
 
 // apply asks the guard, and revises every record.
 func (s Sweeper) apply(ctx context.Context, count deletionCount, pass pass) error {
+	// Documents added since the guard began to hold must not tip the share.
+	base := count.documents
 	if heldOf := s.Policy.Known.HeldOf; heldOf > 0 {
-		count.documents = min(count.documents, heldOf)
+		base = min(base, heldOf)
 	}
 	guard, run := s.Policy.Source.Guard, s.Policy.Run.Number
-	hold := !s.AllowMassDelete && guard.Holds(count.deletions, count.documents)
+	hold := !s.Policy.Rules.AllowMassDelete && guard.Holds(count.deletions, base)
 	stillHeld := false
 	var refusals []string
 	revise := func(e *ledger.Edit) (bool, error) { return pass.revise(e, hold) }
@@ -100,7 +102,7 @@ func (s Sweeper) apply(ctx context.Context, count deletionCount, pass pass) erro
 	}
 	err = s.Progress.Checkpoint(ctx, func(state *ledger.State) {
 		if hold {
-			state.HeldOf = count.documents
+			state.HeldOf = base
 		} else if !stillHeld {
 			state.HeldOf = 0
 		}
@@ -113,8 +115,12 @@ func (s Sweeper) apply(ctx context.Context, count deletionCount, pass pass) erro
 		}
 	})
 	if hold {
-		s.Progress.Problem(ledger.DeletionsHeld, "%d of %d documents would be deleted, which is more than %d%%; they are held until a run with mass deletion allowed",
-			count.deletions, count.documents, guard.Percent)
+		share := fmt.Sprintf("%d%%", guard.Percent)
+		if !guard.Holds(count.deletions, count.documents) {
+			share += " of those that there were when the guard began to hold"
+		}
+		s.Progress.Problem(ledger.DeletionsHeld, "%d of %d documents would be deleted, which is more than %s; they are held until a run with mass deletion allowed",
+			count.deletions, count.documents, share)
 	}
 	for _, refusal := range refusals {
 		s.Progress.Problem(ledger.DeleteRefused, "%s", refusal)

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -91,19 +92,40 @@ func (v *Visitor) refusal(url string, res *Response) *page.FetchResult {
 	switch {
 	case status == http.StatusNotFound || status == http.StatusGone:
 		a.Outcome.Reason = page.Gone
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	case status == http.StatusUnauthorized, status == http.StatusForbidden && !throttles(res.Header):
 		a.Outcome.Reason = page.AccessDenied
+	case status == http.StatusForbidden && res.Header.Get("Retry-After") == "":
+		a.Outcome.Detail += ", with a header that marks it as a bot check or a rate limit"
 	case isRedirect(status):
 		a.Outcome.Detail += " without a Location"
-	case status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500:
+	case status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status == http.StatusForbidden || status >= 500:
+		throttled := status == http.StatusTooManyRequests || status == http.StatusForbidden
 		a.RetryAfter = retryAfter(res.Header)
-		if a.Transient = a.RetryAfter <= v.MaxRetryAfter; !a.Transient {
+		a.Transient = a.RetryAfter <= v.MaxRetryAfter
+		if !a.Transient {
 			a.Outcome.Detail += fmt.Sprintf(" and asked to wait %v, which is over the limit of %v", a.RetryAfter, v.MaxRetryAfter)
-		} else if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+		}
+		if a.Transient && (throttled || status == http.StatusServiceUnavailable) {
 			v.Pacer.Hold(weburl.Host(url), a.RetryAfter)
+		} else if throttled {
+			v.holds.add(url, status, a.RetryAfter)
 		}
 	}
 	return a
+}
+
+// throttles reports whether a 403 is about the crawler's pace or its being one, and
+// not about the page: by RFC 9110, Cloudflare, AWS WAF, Vercel, or the usual rate limiters.
+func throttles(h http.Header) bool {
+	has := func(name string) bool { return h.Get(name) != "" }
+	return slices.ContainsFunc([]string{"Retry-After", "Cf-Mitigated", "X-Amzn-Waf-Action", "X-Vercel-Mitigated"}, has) ||
+		h.Get("X-Ratelimit-Remaining") == "0" || h.Get("Ratelimit-Remaining") == "0"
+}
+
+// Unavailable reports whether a failed download says nothing about the file.
+func Unavailable(o page.Outcome) bool {
+	busy := o.Status == http.StatusTooManyRequests || o.Status == http.StatusRequestTimeout || o.Status == http.StatusForbidden
+	return o.Reason.Failing() && (busy || o.Status == 0 || o.Status >= 500)
 }
 
 func retryAfter(header http.Header) time.Duration {

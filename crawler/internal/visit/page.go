@@ -45,6 +45,14 @@ type Result struct {
 	Bytes int64
 }
 
+// Size returns about how much memory a result holds.
+func (r *Result) Size() int64 {
+	if r.Document == nil {
+		return int64(len(r.Links) + len(r.Face.Text))
+	}
+	return int64(len(r.Links) + len(r.Document.Text) + 2*len(r.Document.Markdown))
+}
+
 // Free returns a result's memory to the limit. r may be nil.
 func (v *Visitor) Free(r *Result) {
 	if r == nil {
@@ -79,10 +87,10 @@ func (v *Visitor) Page(ctx context.Context, req FetchRequest) *Result {
 		location := x.Header.Get("Location")
 		switch {
 		case x.StatusCode == http.StatusNotModified && conditions(req.Known) != nil:
-			if !v.noIndexHeader(x.Header) || req.Known.Outcome.Reason == page.NoIndex {
+			if v.confirms(x.Header, req.Known) {
 				return unchanged(x.StatusCode)
 			}
-			req.Known, turn = nil, nil // validators cover the body, not the header
+			req.Known, turn = nil, nil
 			continue
 		case !isRedirect(x.StatusCode) || location == "":
 			return &Result{FetchResult: *v.refusal(url, x.Response)}
@@ -115,27 +123,6 @@ func (v *Visitor) FetchWithRetries(ctx context.Context, req FetchRequest) (r *Re
 	return r
 }
 
-// FollowRedirectCycle follows the redirect in first, through URLs that may lets pass,
-// to see whether it comes back, as one does that goes to fetch a cookie. If so it
-// returns the page's second answer, and otherwise first.
-func (v *Visitor) FollowRedirectCycle(ctx context.Context, req FetchRequest, first *Result, may func(url string) bool) *Result {
-	next := first.Content.Redirect
-	for range v.MaxRedirects {
-		if next == "" || !may(next) {
-			break
-		}
-		if v.URLs.Key(next) == v.URLs.Key(req.URL) {
-			v.Free(first)
-			req.Turn = nil
-			return v.Page(ctx, req)
-		}
-		hop := v.FetchWithRetries(ctx, FetchRequest{URL: next})
-		v.Free(hop)
-		next = hop.Content.Redirect
-	}
-	return first
-}
-
 func concluded(o page.Outcome) *Result { return &Result{FetchResult: page.FetchResult{Outcome: o}} }
 
 func unchanged(status int) *Result {
@@ -151,6 +138,17 @@ func redirect(status int, how, target string) page.FetchResult {
 		Outcome: page.Outcome{Reason: page.Redirect, Detail: how + shown, Status: status},
 		Content: page.LastContent{Redirect: target},
 	}
+}
+
+// confirms reports whether a 304 with the given header says that known still holds.
+func (v *Visitor) confirms(h http.Header, known *page.LastContent) bool {
+	if v.noIndexHeader(h) && known.Outcome.Reason != page.NoIndex { // validators cover the body, not the header
+		return false
+	}
+	// A page that is older than the known one is another, as when a notice is taken down.
+	now, nowErr := http.ParseTime(h.Get("Last-Modified"))
+	was, wasErr := http.ParseTime(known.LastModified)
+	return known.ETag != "" || nowErr != nil || wasErr != nil || !now.Before(was)
 }
 
 func conditions(known *page.LastContent) http.Header {
@@ -174,7 +172,9 @@ func (v *Visitor) content(ctx context.Context, req FetchRequest, x *exchange) *R
 	r := &Result{}
 	r.Outcome.Status = x.StatusCode
 	r.validate(x.Header)
-	if req.SkipByDate && req.Known != nil && req.Known.DateFrom == page.FromHeader && req.Known.Date.Equal(r.Content.Date) && !v.noIndexHeader(x.Header) {
+	known := req.Known
+	sameDate := known != nil && known.Rechecks == 0 && known.DateFrom == page.FromHeader && known.Date.Equal(r.Content.Date)
+	if req.SkipByDate && sameDate && !v.noIndexHeader(x.Header) {
 		x.discard()
 		return unchanged(x.StatusCode)
 	}
@@ -216,7 +216,7 @@ func (v *Visitor) content(ctx context.Context, req FetchRequest, x *exchange) *R
 	x.close()
 	if keep {
 		r.Sitemap = body
-	} else if err := v.read(ctx, r, &in, body, x.Header); err != nil {
+	} else if err := v.read(ctx, r, &in, body, x); err != nil {
 		v.Free(r)
 		failure := page.Outcome{Reason: page.ExtractFailed, Detail: page.Line(err.Error(), detailBytes), Status: x.StatusCode}
 		if is[*extractTimeout](err) {

@@ -28,7 +28,7 @@ const (
 )
 
 // read extracts a body into r.
-func (v *Visitor) read(ctx context.Context, r *Result, in *extract.Input, body *Spool, h http.Header) error {
+func (v *Visitor) read(ctx context.Context, r *Result, in *extract.Input, body *Spool, x *exchange) error {
 	need := min(body.size*growth, v.MemoryBytes-v.MemoryBytes/4) // so that a huge page need not wait for the one before to be indexed
 	if err := v.memory.Acquire(ctx, need); err != nil {
 		return err
@@ -46,12 +46,8 @@ func (v *Visitor) read(ctx context.Context, r *Result, in *extract.Input, body *
 			return err
 		}
 	}
-	v.interpret(r, in, res, h)
-	kept := int64(len(r.Links))
-	if r.Document != nil {
-		kept += int64(len(res.Text) + 2*len(res.Markdown))
-	}
-	r.Bytes = min(kept, need)
+	v.interpret(r, in, res, x)
+	r.Bytes = min(r.Size(), need)
 	v.memory.Release(need - r.Bytes)
 	return nil
 }
@@ -75,10 +71,11 @@ func (v *Visitor) extract(ctx context.Context, in *extract.Input) (res *extract.
 }
 
 // interpret turns what the extractor found into an answer.
-func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, h http.Header) {
-	key := v.URLs.Key(in.URL)
+func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x *exchange) {
+	key, h := v.URLs.Key(in.URL), x.Header
 	refs := v.URLs.resolver(in.URL, res.Base, res.Charset)
 	found := res.Links
+	v.outline(r, in, res, x.framing())
 	if res.Refresh != nil {
 		target := refs.resolve(res.Refresh.Href)
 		if res.Refresh.Delay <= promptRefresh && target != "" && !page.IsBadURL(target) && v.URLs.Key(target) != key {
@@ -87,6 +84,9 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, h
 			return
 		}
 		found = append(found, extract.Link{Href: res.Refresh.Href})
+	}
+	if gone := v.examine(r, in, res); gone {
+		return
 	}
 	directives, by := v.directives(res, h)
 	if v.IgnoreRobots {

@@ -1,9 +1,10 @@
 package visit
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"net/http"
+	"regexp"
 	"sync"
 	"time"
 
@@ -37,6 +38,15 @@ type Robots struct {
 	expires time.Time
 }
 
+// A RobotsMemory keeps each origin's robots.txt from one run to the next.
+type RobotsMemory interface {
+	// Remember takes a file, which is empty if there is none.
+	Remember(ctx context.Context, origin string, file []byte) error
+	// Recall returns the last file of an origin that has withheld it or sent a page in
+	// its place, unless that is to be believed.
+	Recall(ctx context.Context, origin string, withheld bool) ([]byte, error)
+}
+
 type robotsCache struct {
 	mu     *sync.Mutex
 	known  *recent.Map[*Robots]
@@ -62,13 +72,17 @@ func (c robotsCache) put(origin string, r *Robots) {
 	c.known.Put(origin, r)
 }
 
+// ForgetRobots has the robots.txt that governs a URL read anew.
+func (v *Visitor) ForgetRobots(url string) { v.robots.put(weburl.Origin(url), &Robots{}) }
+
 // Robots returns the robots.txt that governs a URL, and fetches it if need be.
 func (v *Visitor) Robots(ctx context.Context, url string) *Robots {
 	origin := weburl.Origin(url)
 	r, _, _ := v.robots.flight.Do(origin, func() (any, error) {
 		r := v.robots.get(origin)
 		if r == nil {
-			if r = v.readRobots(ctx, origin); ctx.Err() == nil {
+			r = v.readRobots(ctx, origin)
+			if ctx.Err() == nil {
 				v.robots.put(origin, r)
 			}
 		}
@@ -80,7 +94,8 @@ func (v *Visitor) Robots(ctx context.Context, url string) *Robots {
 // Forbids returns the zero outcome for a URL that may be fetched. known is false
 // if [Visitor.Robots] must be called first.
 func (v *Visitor) Forbids(url string) (o page.Outcome, known bool) {
-	if v.IgnoreRobots {
+	o = v.holds.of(url)
+	if v.IgnoreRobots || o.Reason != "" {
 		return o, true
 	}
 	r := v.robots.get(weburl.Origin(url))
@@ -138,19 +153,29 @@ func (v *Visitor) readRobots(ctx context.Context, origin string) *Robots {
 	}
 	anywhere := func(_, _ string) bool { return true } // RFC 9309, 2.3.1.2
 	f, o := v.Download(ctx, url, v.RobotsBytes+1, robotsHops, anywhere)
-	r := &Robots{expires: time.Now().Add(robotsLife)}
-	switch {
-	case o.Reason == "":
-	case o.Status == http.StatusTooManyRequests, o.Status == http.StatusRequestTimeout, o.Status >= 500, o.Status == 0 && o.Reason.Failing():
+	if Unavailable(o) {
 		return unreachable(o.Status, url+" could not be read: "+o.Detail)
-	default:
-		r.Withheld = o.Status/100 == 4 && o.Reason != page.Gone
-		return r // unavailable, which allows everything
 	}
 	defer f.Body.Close()
-	data, err := f.Body.Bytes()
+	var data []byte // none allows everything
+	var err error
+	if o.Reason == "" {
+		data, err = f.Body.Bytes()
+	}
 	if err != nil {
 		return unreachable(0, url+" could not be read: "+err.Error())
+	}
+	r := &Robots{expires: time.Now().Add(robotsLife), Withheld: o.Status/100 == 4 && o.Reason != page.Gone}
+	switch standsIn := o.Status/100 == 2 || isPage(data); {
+	case v.KnownRobots == nil:
+	case r.Withheld || standsIn:
+		data, err = v.KnownRobots.Recall(ctx, origin, r.Withheld)
+	default:
+		err = v.KnownRobots.Remember(ctx, origin, data)
+	}
+	if err != nil {
+		v.Abort(err)
+		return unreachable(0, err.Error())
 	}
 	file := robots.Parse(robots.Cut(data, int(v.RobotsBytes)))
 	r.group = file.For(v.agent)
@@ -163,4 +188,14 @@ func (v *Visitor) readRobots(ctx context.Context, origin string) *Robots {
 		}
 	}
 	return r
+}
+
+var (
+	robotsLine = regexp.MustCompile(`(?im)^\W*(user-?agent|(dis)?allow|sitemap|crawl-delay)\s*:`)
+	otherLine  = regexp.MustCompile(`(?m)^[ \t]*[<{\w]`)
+)
+
+// isPage reports whether a robots.txt has text, and no line of its own kind.
+func isPage(data []byte) bool {
+	return bytes.IndexByte(data, 0) < 0 && otherLine.Match(data) && !robotsLine.Match(data)
 }

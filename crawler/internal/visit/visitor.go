@@ -15,6 +15,8 @@ import (
 
 	"github.com/spinne/spinne/crawler/internal/pace"
 	"github.com/spinne/spinne/crawler/internal/page"
+	"github.com/spinne/spinne/crawler/internal/recent"
+	"github.com/spinne/spinne/crawler/internal/standin"
 	"github.com/spinne/spinne/crawler/internal/web"
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/internal/pattern"
@@ -44,11 +46,13 @@ type Settings struct {
 	// Trace is called before each request, and what it returns after it.
 	Trace func(ctx context.Context, url string) (context.Context, func(pace.Usage, error))
 	// Abort ends the run with an error.
-	Abort     func(error)
-	Extractor extract.Extractor
-	Pacer     *pace.Pacer
-	Allowance pace.Allowance
-	URLs      URLs
+	Abort func(error)
+	// KnownRobots may be nil.
+	KnownRobots RobotsMemory
+	Extractor   extract.Extractor
+	Pacer       *pace.Pacer
+	Allowance   pace.Allowance
+	URLs        URLs
 
 	// Header goes with every request, Private only to origins that are Home.
 	Header, Private http.Header
@@ -60,6 +64,7 @@ type Settings struct {
 	DefaultType     string
 	TypeByExtension pattern.Set
 	Canonical       pattern.Set
+	ErrorPages      standin.Rules
 	AsWritten       bool
 
 	Timeout, ExtractTimeout time.Duration
@@ -79,10 +84,12 @@ type Visitor struct {
 	// CarriesACLs says that the sitemaps do, which mixes them as MixedACLs does.
 	CarriesACLs atomic.Bool
 
-	agent  string
-	types  map[string]bool
-	memory *semaphore.Weighted
-	robots robotsCache
+	agent   string
+	types   map[string]bool
+	memory  *semaphore.Weighted
+	robots  robotsCache
+	holds   holds
+	targets targets
 }
 
 // New returns a visitor that has read no robots.txt yet.
@@ -93,6 +100,7 @@ func New(s Settings) *Visitor {
 		types:    map[string]bool{},
 		memory:   semaphore.NewWeighted(s.MemoryBytes),
 		robots:   newRobotsCache(),
+		targets:  targets{faces: recent.New[page.Face](64)},
 	}
 	for _, t := range s.Extractor.Info().MediaTypes {
 		v.types[t] = true
@@ -114,6 +122,10 @@ type exchange struct {
 
 // send makes one request, in the given turn or else in the host's next.
 func (v *Visitor) send(ctx context.Context, url, key string, extra http.Header, turn *pace.Turn) (*exchange, *page.FetchResult) {
+	if held := v.holds.of(url); held.Reason != "" {
+		turn.Done(pace.Usage{})
+		return nil, &page.FetchResult{Outcome: held}
+	}
 	if turn == nil {
 		var err error
 		if turn, err = v.Pacer.Wait(ctx, weburl.Host(url), v.AllowanceFor(url)); err != nil {
@@ -134,7 +146,8 @@ func (v *Visitor) send(ctx context.Context, url, key string, extra http.Header, 
 	v.Requests.Add(1)
 	started := time.Now()
 	x.Response, x.err = v.fetch(x.ctx, &Request{URL: url, Header: header, Key: key, MixedACLs: v.MixedACLs || v.CarriesACLs.Load(), Trial: v.Trial})
-	if x.latency = x.meter.Answered().Sub(started); x.err != nil {
+	x.latency = x.meter.Answered().Sub(started)
+	if x.err != nil {
 		defer x.close()
 		return nil, v.failure(x.ctx, x.err, false)
 	}
@@ -149,6 +162,16 @@ func (v *Visitor) fetch(ctx context.Context, req *Request) (res *Response, err e
 		}
 	}()
 	return v.Fetch(ctx, req)
+}
+
+func (x *exchange) framing() framing {
+	switch {
+	case x.meter.EndedByClosing():
+		return byClosing
+	case x.Header.Get("Content-Length") != "":
+		return byLength
+	}
+	return byChunks
 }
 
 // close frees the host's turn. It may be called again.
@@ -192,6 +215,19 @@ func (v *Visitor) Delay(a *page.FetchResult, failed int) (delay time.Duration, o
 		backoff = min(2*backoff, max(v.Backoff, 10*time.Minute))
 	}
 	return max(backoff, a.RetryAfter), true
+}
+
+// AwaitSecondAsking waits until three back-offs have passed since an answer.
+func (v *Visitor) AwaitSecondAsking(ctx context.Context, answered time.Time) error {
+	wait := 3 * v.Backoff
+	if wait > 0 {
+		wait += time.Millisecond // to which the time is stored
+	}
+	select {
+	case <-time.After(min(time.Until(answered.Add(wait)), wait)): // another machine's clock may be ahead
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 // retry repeats attempt until it gives no transient failure or may not retry.

@@ -170,7 +170,7 @@ func (w wire) RoundTrip(req *http.Request) (res *http.Response, err error) {
 	if res.Body == nil {
 		res.Body = http.NoBody
 	}
-	res.Body = decode(metered(req.Context(), res.Body), res.Header.Values("Content-Encoding"))
+	res.Body = decode(metered(req.Context(), res), res.Header.Values("Content-Encoding"))
 	res.Header.Del("Content-Encoding")
 	return res, nil
 }

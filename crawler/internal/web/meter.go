@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"io"
+	"net/http"
 	"sync/atomic"
 	"time"
 )
@@ -12,7 +13,8 @@ import (
 type Meter struct {
 	bytes atomic.Int64
 	// first is when the first of their headers came.
-	first atomic.Pointer[time.Time]
+	first    atomic.Pointer[time.Time]
+	unframed atomic.Bool
 }
 
 type meterKey struct{}
@@ -42,13 +44,19 @@ func (m *Meter) Answered() time.Time {
 // Bytes returns the count so far.
 func (m *Meter) Bytes() int64 { return m.bytes.Load() }
 
-func metered(ctx context.Context, body io.ReadCloser) io.ReadCloser {
+// EndedByClosing reports whether nothing but the end of the connection ends the
+// first body, so that it may be cut short without an error.
+func (m *Meter) EndedByClosing() bool { return m.unframed.Load() }
+
+func metered(ctx context.Context, res *http.Response) io.ReadCloser {
 	m, ok := ctx.Value(meterKey{}).(*Meter)
 	if !ok {
-		return body
+		return res.Body
 	}
-	m.first.CompareAndSwap(nil, new(time.Now()))
-	return counted{body, m}
+	if m.first.CompareAndSwap(nil, new(time.Now())) {
+		m.unframed.Store(res.Close && res.ContentLength < 0 && len(res.TransferEncoding) == 0 && res.Header.Get("Content-Encoding") == "")
+	}
+	return counted{res.Body, m}
 }
 
 type counted struct {

@@ -41,5 +41,5 @@ func Policy(t *testing.T, change func(*source.Settings, *ledger.RunState)) *sour
 	if change != nil {
 		change(s, &state)
 	}
-	return source.NewPolicy(t.Context(), s, visit.New(s.Visits), ledger.State{Epoch: Run, Origins: map[string]ledger.Origin{}}, state)
+	return source.NewPolicy(t.Context(), s, visit.New(s.Visits), ledger.State{Epoch: Run, Origins: map[string]ledger.Origin{}}, state, false)
 }

@@ -75,6 +75,7 @@ func (s *Source) plan(blame blame) *Plan {
 		crawler.WithPace(s.Pace.settings()),
 		crawler.WithRequests(s.requests()),
 		crawler.WithDeletion(s.Deletion.settings()),
+		crawler.WithErrorPages(crawler.ErrorPages(s.ErrorPages)),
 		crawler.WithAccess(s.ACL.settings()),
 		crawler.WithNetwork(s.settings()),
 		crawler.WithLogin(s.logins(blame)...),

@@ -56,12 +56,13 @@ type Source struct {
 	UserAgent string                 `json:"user_agent"`
 	Headers   map[string]auth.Secret `json:"headers"`
 	Network
-	Pace     pace       `json:"pace"`
-	Fetch    fetch      `json:"fetch"`
-	Deletion deletion   `json:"deletion"`
-	ACL      access     `json:"acl" is:"filled"`
-	Auth     []login    `json:"auth" is:"filled"`
-	Extract  extraction `json:"extract"`
+	Pace       pace       `json:"pace"`
+	Fetch      fetch      `json:"fetch"`
+	Deletion   deletion   `json:"deletion"`
+	ErrorPages errorPages `json:"error_pages"`
+	ACL        access     `json:"acl" is:"filled"`
+	Auth       []login    `json:"auth" is:"filled"`
+	Extract    extraction `json:"extract"`
 
 	JavaScript *javascript `json:"javascript"`
 	Thumbnails *thumbnails `json:"thumbnails"`
@@ -144,6 +145,12 @@ type deletion struct {
 	FailingRuns    *int           `json:"failing_runs"`
 	FailingFor     *time.Duration `json:"failing_for"`
 	RemoveExcluded bool           `json:"remove_excluded"`
+}
+
+type errorPages struct {
+	NotFound []string `json:"not_found"`
+	StandIns []string `json:"stand_ins"`
+	Except   []string `json:"except"`
 }
 
 type access struct {

@@ -32,6 +32,9 @@ var optionKeys = map[string]string{
 	"Requests.Header":            "headers",
 	"Requests.DefaultType":       "fetch.default_type",
 	"Requests.TypeFromExtension": "fetch.type_from_extension",
+	"ErrorPages.NotFound":        "error_pages.not_found",
+	"ErrorPages.StandIns":        "error_pages.stand_ins",
+	"ErrorPages.Except":          "error_pages.except",
 	"Access.Default":             "acl.default",
 	"Network.Hosts":              "hosts",
 	"Network.HostsFile":          "hosts_file",
@@ -58,6 +61,12 @@ func Reword(message string) string {
 		"browser.Config: ", "javascript: ",
 		"Credentials.URLs", "javascript.credentials.urls",
 		"PasswordOrigins", "password_origins",
+		"ErrorPages.NotFound", "error_pages.not_found",
+		"ErrorPages.StandIns", "error_pages.stand_ins",
+		"ErrorPages.Except", "error_pages.except",
+		"URLRules.DropParameters", "drop_parameters",
+		"Limits.DocumentBytes", "max_document_mb",
+		"Access{Default: everyone}", "`acl: {default: [everyone]}`",
 		"with mass deletion allowed", "with --allow-mass-delete",
 	).Replace(message)
 }

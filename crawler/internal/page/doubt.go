@@ -1,0 +1,350 @@
+package page
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+// One answer is not proof. An answer that would delete a document, or that replaces a
+// known page by something else altogether, changes nothing at first. It is set aside
+// until the frontier is drained, when settling compares all such answers and has each
+// accepted, rejected as a stand-in, or asked for again.
+
+// A Stage is how far the doubt about an answer has come.
+type Stage int
+
+// The stages. They are stored.
+const (
+	// Believed is no doubt.
+	Believed Stage = iota
+	// SetAside waits for settling, which makes it one of the next three.
+	SetAside
+	Accepted
+	AskAgain
+	Rejected
+	// StandIn and Broken are failures: another page in its place, and a body that is
+	// empty or cut.
+	StandIn
+	Broken
+	// Unasked is an AskAgain for which the run had no time. The next run's answer counts.
+	Unasked
+)
+
+// A Doubt is what is known about an answer that was not believed.
+type Doubt struct {
+	Stage Stage
+	// Run is the run or purge that had the answer, at At (Unix milliseconds). Purge says which.
+	Run, At int64
+	Purge   bool
+	// Rounds counts the answers that this run has set aside.
+	Rounds int
+	// Runs counts the runs in a row that ended in StandIn or Broken.
+	Runs int
+	// Ends is the reason for which the answer would delete; empty if it would overwrite.
+	Ends Reason
+	// LosesLinks says that it lacks a link or redirect that the page had, and Grouped
+	// that settling has found other pages to say the same.
+	LosesLinks, Grouped bool
+	Look                Look
+}
+
+const (
+	// DoubtedRuns is for how many runs in a row a stand-in or a broken body is a failure.
+	DoubtedRuns = 3
+	// maxRounds is how many answers of a page one run sets aside before it gives up.
+	maxRounds = 3
+)
+
+// Open reports whether the given run has yet to decide on the answer.
+func (d *Doubt) Open(run int64) bool { return d.Run == run && (d.Stage == SetAside || d.Due(run)) }
+
+// Due reports whether the page is to be visited again, now that settling has decided.
+func (d *Doubt) Due(run int64) bool {
+	return d.Run == run && (d.Stage == Accepted || d.Stage == AskAgain || d.Stage == Rejected)
+}
+
+// A Sign is what a page's own words show it to be.
+type Sign int
+
+// The signs. They are stored.
+const (
+	NoSign Sign = iota
+	// Notice is a bot challenge, a consent wall, or a maintenance or error page.
+	Notice
+	// SignIn asks the reader to sign in, or refuses access.
+	SignIn
+	// Named is a stand-in that the source's settings name.
+	Named
+)
+
+// A Look is what an answer is compared with others by.
+type Look struct {
+	// Title is for people. For a redirect, it and the next two are those of the target.
+	Title string
+	Sign  Sign
+	// Private says that the answer may mean that the page has become private.
+	Private bool
+	Outline Outline
+	// Exact is the checksum of the text without ids, and Loose without any number or
+	// address. They are zero if there is no text, or too much for a stand-in.
+	Exact, Loose int64
+	// Target is where a temporary redirect ends, without the query.
+	Target string
+}
+
+// Describe names a stand-in for people.
+func (l *Look) Describe() string {
+	title := "a page without a title"
+	if l.Title != "" {
+		title = `"` + l.Title + `"`
+	}
+	switch {
+	case l.Target == "":
+		return title
+	case l.Title == "":
+		return "a redirect to " + l.Target
+	}
+	return fmt.Sprintf("a redirect to %s (%s)", l.Target, title)
+}
+
+// Groups reports whether other answers can be like this one.
+func (l *Look) Groups() bool { return l.Exact != 0 || l.Target != "" }
+
+// Outcome returns that of a page that has answered with this stand-in.
+func (l *Look) Outcome(status int) Outcome {
+	o := Outcome{Reason: HTTPError, Detail: "the server sent " + l.Describe() + " in place of the page", Status: status}
+	if l.Sign == Named {
+		o.Detail += ", and a pattern of ErrorPages.StandIns matches that"
+	}
+	return o
+}
+
+// Look returns what the answer is compared by.
+func (a *FetchResult) Look() Look {
+	face := a.Face
+	l := Look{Title: Line(face.Title, 100), Sign: face.Sign, Outline: a.Content.Outline, Private: face.Private()}
+	if face.Short {
+		l.Exact, l.Loose = checksum(withoutIDs(face.Text, false)), checksum(withoutIDs(face.Text, true))
+	}
+	l.Target = TargetOf(face.URL)
+	return l
+}
+
+// TargetOf returns the [Look.Target] of a redirect that ends at a URL.
+func TargetOf(url string) string {
+	url, _, _ = strings.Cut(url, "?")
+	return Line(url, 300)
+}
+
+// RedirectsForNow reports whether the answer is a redirect, and not a permanent one.
+func (a *FetchResult) RedirectsForNow() bool {
+	status := a.Outcome.Status
+	return a.Content.Redirect != "" && status != http.StatusMovedPermanently && status != http.StatusPermanentRedirect
+}
+
+// NeedsTarget reports whether the answer for p is a redirect that cannot be judged
+// without the face of its target.
+func (a *FetchResult) NeedsTarget(p *Page) bool { return a.RedirectsForNow() && ends(p, a) != "" }
+
+// Judge returns the doubt about an answer for p.
+func (r *Rules) Judge(p *Page, a *FetchResult, v Visit) Doubt {
+	last, d := p.Doubt, Doubt{Run: r.Run, At: v.Now.UnixMilli(), Runs: p.Doubt.Runs}
+	if last.Run == r.Run {
+		d.Rounds = last.Rounds
+	}
+	fail := func(stage Stage, look Look) Doubt {
+		d.Stage, d.Look = stage, look
+		d.Runs++
+		return d
+	}
+	reason := a.Outcome.Reason
+	switch {
+	case last.Due(r.Run) && last.Stage == Rejected:
+		return fail(StandIn, last.Look)
+	case reason == Budget && last.Due(r.Run) && last.Stage == AskAgain:
+		last.Stage = Unasked
+		return last
+	case reason == Budget && last.Stage == Unasked:
+		return last
+	case reason.Failing() || reason == Budget || a.Outcome.Unreached:
+		return Doubt{Runs: last.Runs}
+	case a.Unchanged || reason.Unwanted():
+		return Doubt{}
+	case a.Face.Sign == Named:
+		return fail(StandIn, a.Look())
+	}
+	if !r.Lasted(p) {
+		if r.broken(p, a) != "" {
+			return fail(Broken, Look{})
+		}
+		if r.looksLikeStandIn(p, a) {
+			return fail(StandIn, a.Look())
+		}
+	}
+	d.Ends = ends(p, a)
+	if d.Ends == "" && !r.replaces(p, a) && !v.Resembles {
+		return Doubt{}
+	}
+	d.Look = a.Look()
+	switch {
+	case (last.Due(r.Run) || last.Stage == Unasked) && d.agrees(&last):
+		return Doubt{}
+	case d.Rounds == maxRounds && (d.Ends == last.Ends || r.Lasted(p)): // its title or target is new each time
+		return Doubt{}
+	case d.Rounds == maxRounds:
+		return fail(Broken, Look{})
+	}
+	d.Stage = SetAside
+	d.LosesLinks = p.Last.Redirect != "" || p.Last.Canonical != a.Content.Canonical || len(p.Links.Shared(a.Links)) < len(p.Links.Shared(p.Links))
+	d.Rounds++
+	return d
+}
+
+// Lasted reports whether a stand-in or a broken body is to be believed by now.
+func (r *Rules) Lasted(p *Page) bool { return r.AllowMassDelete || p.Doubt.Runs >= DoubtedRuns }
+
+func (d *Doubt) agrees(first *Doubt) bool {
+	return d.Ends == first.Ends && d.Look.Target == first.Look.Target && d.Look.Outline.Title == first.Look.Outline.Title
+}
+
+// ends returns the reason for which an answer would take a document away, be it p's
+// own or that of a page which only p leads to. It is empty if the last run saw the same.
+func ends(p *Page, a *FetchResult) Reason {
+	old := &p.Last
+	if a.Document != nil {
+		if p.Doc.Present && a.Content.Canonical != "" && a.Content.Canonical != old.Canonical {
+			return CanonicalAlias
+		}
+		return ""
+	}
+	reason := a.Outcome.Reason
+	atStake := p.Doc.Present || p.Links != "" || old.Redirect != "" || old.Canonical != ""
+	known := reason == old.Outcome.Reason && samePlace(a.Content.Redirect, old.Redirect)
+	if !atStake || known {
+		return ""
+	}
+	return reason
+}
+
+// samePlace ignores the query, which may hold a new token in each redirect.
+func samePlace(a, b string) bool {
+	a, _, _ = strings.Cut(a, "?")
+	b, _, _ = strings.Cut(b, "?")
+	return a == b
+}
+
+// Comparable reports whether p's outline is known, and from today's extraction.
+func (r *Rules) Comparable(p *Page) bool {
+	return p.Last.Outline != (Outline{}) && !r.reextracts(&p.Last)
+}
+
+// replaces reports whether an answer may be another page in the place of a known one.
+func (r *Rules) replaces(p *Page, a *FetchResult) bool {
+	if !a.Face.Short || a.Content.Redirect != "" {
+		return false
+	}
+	return p.Last.Redirect != "" || (r.Comparable(p) && a.Content.Outline.replaces(p.Last.Outline))
+}
+
+// looksLikeStandIn reports whether a known page has turned into what its own words
+// show to be a stand-in. That needs no other page to agree.
+func (r *Rules) looksLikeStandIn(p *Page, a *FetchResult) bool {
+	old := &p.Last
+	switch {
+	case a.Face.Sign == NoSign || old.Sign == a.Face.Sign:
+		return false
+	case a.Document == nil && a.Face.Sign == SignIn: // noindex or a redirect: how one page is closed
+		return false
+	case a.Content.Redirect != "":
+		return ends(p, a) != ""
+	case old.Outcome.Reason.Ends() && old.Hash == "": // it was no page
+		return old.Redirect != "" || a.Face.Sign == Notice
+	case old.Outline == Outline{}:
+		return old.Hash != "" && old.Hash != a.Content.Hash
+	}
+	return a.Content.Outline.Title != old.Outline.Title
+}
+
+// broken names a body that a failing server sends in place of a known page, or
+// returns "". A full run believes an empty one.
+func (r *Rules) broken(p *Page, a *FetchResult) string {
+	old := &p.Last
+	if a.Outcome.Reason == NoIndex && old.Outcome.Reason != NoIndex {
+		return ""
+	}
+	if a.Suspect != "" && old.Hash != "" && old.Epoch == r.Epoch && old.Hash != a.Content.Hash {
+		return a.Suspect
+	}
+	cut := a.Ending.uncounted() || (a.Ending == Counted && r.NeedsFields)
+	sameTitle := a.Content.Outline.Size == 0 || a.Face.Title == "" || a.Content.Outline.Title == old.Outline.Title
+	if old.Closed && sameTitle && cut {
+		return "a body that ends early"
+	}
+	return ""
+}
+
+// doubtedOutcome returns the outcome of a page whose answer is not believed.
+func (r *Rules) doubtedOutcome(p *Page, a *FetchResult, d *Doubt) Outcome {
+	o := Outcome{Reason: HTTPError, Status: a.Outcome.Status}
+	switch broken := r.broken(p, a); {
+	case d.Stage == SetAside && d.Ends != "" && a.Document == nil:
+		o.Detail = a.Outcome.Detail + "; it is asked for again late in the run"
+	case d.Stage == SetAside:
+		o.Detail = "it has changed much, and is compared with the other pages late in the run"
+	case d.Stage == StandIn:
+		return d.Look.Outcome(o.Status)
+	case broken != "":
+		o.Detail = "the server sent " + broken + " in place of the page"
+	default:
+		o.Detail = "each request gets another answer"
+	}
+	return o
+}
+
+// mayBePrivate reports whether the step from the doubt last to d, with outcome o,
+// leaves it open that the page has become private.
+func mayBePrivate(last, d *Doubt, o Outcome) bool {
+	if d.Stage == StandIn {
+		return d.Look.Private
+	}
+	refused := last.Stage == AskAgain && (last.Ends == AccessDenied || last.Ends == NoIndex || last.Look.Private)
+	return refused && (o.Reason.Failing() || o.Reason == Budget)
+}
+
+// How many runs read a page again, whatever its lastmod and Last-Modified say.
+const (
+	// briefRechecks are for content that may be cut short, or is a short page under a new title.
+	briefRechecks = 3
+	// longRechecks are for what looks like a stand-in, and is indexed all the same.
+	longRechecks = 100
+)
+
+// distrust keeps a doubtful answer from setting what would stop the next run from
+// reading the page again.
+func (r *Rules) distrust(p, before *Page, a *FetchResult) {
+	c, old := &p.Last, &before.Last
+	replaced := r.replaces(before, a)
+	if !replaced {
+		c.Rechecks = max(old.Rechecks-1, 0)
+	}
+	retitled := c.Outline.Title != old.Outline.Title && (replaced || old.Outcome.Reason.Ends())
+	isShort := a.Face.Short && c.Outline.Size <= shortBytes
+	switch {
+	case c.Sign != NoSign && (c.Sign != old.Sign || replaced), before.Doubt.Grouped, old.Closed && a.Ending.uncounted():
+		c.Rechecks = longRechecks
+	case a.Ending == LikelyCut, a.Ending == MaybeCut && c.Hash != old.Hash, retitled && isShort && old.Rechecks == 0:
+		c.Rechecks = max(c.Rechecks, briefRechecks)
+	}
+	if c.Rechecks > 0 {
+		c.LastModified = "" // an older page would pass for unchanged
+	}
+	mayEndEarly := a.Ending.uncounted() || (a.Ending == Counted && old.Closed)
+	underTrueETag := replaced && c.ETag == old.ETag
+	if mayEndEarly || underTrueETag || c.Sign != NoSign {
+		c.ETag, c.LastModified = "", ""
+	}
+}
+
+// Distrust has the next runs read a page again whose content has turned out to be a stand-in.
+func (c *LastContent) Distrust() { c.Rechecks, c.ETag, c.LastModified = longRechecks, "", "" }

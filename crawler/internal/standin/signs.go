@@ -1,0 +1,149 @@
+// Package standin tells the pages that a site sends in place of the real ones: by
+// their own words, and by their likeness to each other. It does no I/O.
+package standin
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spinne/spinne/crawler/internal/page"
+	"github.com/spinne/spinne/extract"
+	"github.com/spinne/spinne/internal/pattern"
+)
+
+// Rules are a source's own patterns.
+type Rules struct {
+	// NotFound and StandIns match a title or a line of text.
+	NotFound, StandIns pattern.Set
+	// Except matches the URLs whose answers are taken as they are.
+	Except pattern.Set
+}
+
+// The most text outside links that a page can have and still be taken at its title's word.
+// An article about an error says more than the error's page.
+const (
+	notFoundBytes = 300
+	noticeBytes   = 1000
+)
+
+func phrases(alternatives ...string) *regexp.Regexp {
+	return regexp.MustCompile("^(?:" + strings.Join(alternatives, "|") + ")$")
+}
+
+var (
+	notFound = phrases(
+		`((http )?(error )?4(04|10)( error)? )?((the |this |that )?(requested )?(page|file|document|resource|url) )?(was )?not found( (error )?404)?`,
+		`(sorry |oops )?(the|this|that) page (could not|couldn t|cannot|can t) be found`, `(this )?page (does not|doesn t) exist`,
+		`(http )?(error|fehler|erreur) 404`, `404 error`, `(404 )?(seite )?nicht gefunden`, `(404 )?page (introuvable|non trouvée)`,
+		`(404 )?página (no|não) encontrada`, `(404 )?pagina (non trovata|niet gevonden)`, `(404 )?страница не найдена`, `ページが見つかりません(でした)?`, `页面未找到`)
+	notice = phrases(
+		`(just a|one) moment( please)?`, `(nur )?einen moment( bitte)?`, `un instant`, `attention required`, `checking your browser.*`,
+		`(please )?verify(ing)? (that )?you are (a )?human`, `are you a (human|robot)`, `making sure you re not a bot`, `pardon our interruption`,
+		`(429 )?too many requests`, `before you continue.*`, `we value your privacy`,
+		`((this |the )?(web ?)?site )?(is )?(currently |temporarily )?(under|down for|undergoing) (scheduled )?maintenance`, `(site )?maintenance( mode)?`,
+		`(we ll be |we will be |be )?(right back|back soon|back shortly)`, `(503 )?(service|site|temporarily)( temporarily)? unavailable`, `wartungs(arbeiten|modus)`, `site en maintenance`,
+		`(5\d\d )?(internal server error|bad gateway|gateway time ?out)`, `database error`, `something went wrong`, `an error (has )?occurred`)
+	signIn = phrases(
+		`(please )?(sign|log) ?(in|on)( required| to continue| to your account)?`, `anmelden`, `anmeldung erforderlich`, `(access|permission) denied`,
+		`(40[13] )?(forbidden|unauthori[sz]ed)`, `(authentication|authorization) required`, `zugriff verweigert`, `accès refusé`, `acceso denegado`)
+
+	titleBreak  = regexp.MustCompile(`\s[-–—·»>/]\s|[|:›‹]`)
+	punctuation = regexp.MustCompile(`[^\pL\pN]+`)
+)
+
+// says reports whether a title or sentence, or a part of it, is one of the phrases.
+func says(phrases *regexp.Regexp, text string) bool {
+	is := func(part string) bool {
+		return phrases.MatchString(strings.TrimSpace(punctuation.ReplaceAllString(strings.ToLower(part), " ")))
+	}
+	return len(text) <= 200 && slices.ContainsFunc(titleBreak.Split(text, -1), is)
+}
+
+// proseBytes returns about how much of a page's text is outside links.
+func proseBytes(res *extract.Result) int {
+	n := len(res.Text)
+	for _, link := range res.Links {
+		if link.Text != "" {
+			n -= len(link.Text) + 1
+		}
+	}
+	return n
+}
+
+// firstSentence returns the first that is neither a link nor a part of the title.
+func firstSentence(res *extract.Result) string {
+	links := res.Links
+	for line := range strings.Lines(res.Text) {
+		for len(links) > 0 && strings.Contains(line, links[0].Text) {
+			line, links = strings.Replace(line, links[0].Text, "", 1), links[1:]
+		}
+		if line = strings.Trim(line, " \n|·»>/"); line != "" && !strings.Contains(res.Title, line) {
+			sentence, _, _ := strings.Cut(strings.ReplaceAll(line, "! ", " "), ". ")
+			return sentence
+		}
+	}
+	return ""
+}
+
+// named returns the pattern that matches a page's title, or a line of its text.
+func named(set pattern.Set, res *extract.Result) (expr string, ok bool) {
+	if set.Empty() {
+		return "", false
+	}
+	for line := range strings.Lines(res.Title + "\n" + res.Text) {
+		if expr, ok := set.Find(strings.TrimSpace(line)); ok {
+			return expr, true
+		}
+	}
+	return "", false
+}
+
+// Gone returns why a page that answers 200 is taken for a 404, or "".
+func (r *Rules) Gone(res *extract.Result) string {
+	if expr, ok := named(r.NotFound, res); ok {
+		return "it matches the pattern `" + expr + "` of ErrorPages.NotFound"
+	}
+	if proseBytes(res) > notFoundBytes {
+		return ""
+	}
+	for _, words := range []string{res.Title, firstSentence(res)} {
+		if says(notFound, words) {
+			return `it says "` + page.Line(words, 100) + `" and little else; if it is a real page, add its URL to ErrorPages.Except`
+		}
+	}
+	return ""
+}
+
+// Sign returns what a page's title shows it to be.
+func (r *Rules) Sign(res *extract.Result) page.Sign {
+	if _, ok := named(r.StandIns, res); ok {
+		return page.Named
+	}
+	if proseBytes(res) > noticeBytes {
+		return page.NoSign
+	}
+	title := res.Title
+	if title == "" {
+		title = firstSentence(res)
+	}
+	switch {
+	case says(signIn, title):
+		return page.SignIn
+	case says(notice, title):
+		return page.Notice
+	}
+	return page.NoSign
+}
+
+var (
+	loginAddress  = regexp.MustCompile(`(?i)(log|sign)[-_]?(in|on)|\b(sso|saml|oauth2?|openid|adfs|cas|auth\w*|idp)\b|anmeld`)
+	noticeAddress = regexp.MustCompile(`(?i)maintenance|wartung|status|offline|outage|unavailable|sorry|error|\b50\d\b|consent|challenge|captcha`)
+)
+
+// Locked reports whether the target of a redirect may be a login, by its address. One
+// that could not be asked for may be, unless its address says otherwise.
+func Locked(url string, asked bool) bool {
+	url, _, _ = strings.Cut(url, "?")
+	return loginAddress.MatchString(url) || (!asked && !noticeAddress.MatchString(url))
+}

@@ -1,0 +1,79 @@
+package crawler_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/spinne/spinne/acl"
+	"github.com/spinne/spinne/crawler"
+	ct "github.com/spinne/spinne/crawler/crawlertest"
+	"github.com/spinne/spinne/extract"
+)
+
+func TestAHeaderThatIdentifiesCountsAsALogin(t *testing.T) {
+	for _, c := range []struct{ header, visible, warning string }{
+		{"Authorization", "", "admit nobody"}, {"cookie", "", "admit nobody"}, {"X-API-Key", "", "admit nobody"},
+		{"X-Department", "/", "everyone may"}, {"Accept-Language", "/", ""}, {"Referer", "/", ""},
+	} {
+		scenario(t, func(w *world) {
+			w.page("/")
+			w.with(crawler.WithRequests(crawler.Requests{Header: http.Header{c.header: {"s3cret"}}}))
+			warnings := strings.Join(w.run().Warnings, "")
+			w.wantVisible(c.visible)
+			if !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") || strings.Contains(warnings, "s3cret") {
+				w.Errorf("%s: got the warnings %q", c.header, warnings)
+			}
+			w.with(crawler.WithAccess(crawler.Access{Default: []acl.Principal{acl.Everyone}}))
+			w.equal("warnings with a default", len(w.run().Warnings), 0)
+			w.wantVisible("/")
+		})
+	}
+}
+
+func TestWhatMayBeIncompleteWidensNoACL(t *testing.T) {
+	secret := ct.HTML("Plan", strings.Repeat("Some words. ", 100))
+	secret.Body = strings.Replace(secret.Body, "</body>", "<span id=class>confidential</span></body>", 1)
+	counted := secret
+	counted.Body = secret.Body[:500]
+	for name, c := range map[string]struct {
+		fault ct.Fault
+		limit int64
+		known bool
+	}{
+		"a new page ends early":   {fault: ct.Fault{EndEarly: true}},
+		"a known page ends early": {fault: ct.Fault{EndEarly: true}, known: true},
+		"a cache has counted it":  {fault: ct.Fault{Answer: &counted}, known: true},
+		"a new page is cut":       {limit: 500},
+		"a known page is cut":     {limit: 500, known: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scenario(t, func(w *world) {
+				extractor, err := extract.New(extract.WithSettings(extract.Settings{Fields: []extract.FieldRule{{Name: "class", XPath: "//*[@id='class']"}}}))
+				if err != nil {
+					t.Fatal(err)
+				}
+				w.with(crawler.WithExtractor(extractor), crawler.WithAccess(crawler.Access{
+					Default: []acl.Principal{acl.Everyone},
+					Rules:   []acl.Rule{{Action: acl.Grant, Principal: "board", Field: "class", Pattern: "confidential"}},
+				}))
+				w.page("/", "/plan")
+				w.Set("/plan", secret)
+				if c.known {
+					w.run()
+					w.wantVisible("/ /plan", "board")
+				}
+				w.Break("/plan", c.fault)
+				w.with(crawler.WithLimits(crawler.Limits{DocumentBytes: &c.limit}))
+				for range 6 {
+					w.equal("failing pages", w.run().Failed, 1)
+					w.wantVisible("/")
+				}
+				w.Heal("/plan")
+				c.limit = 0
+				w.run()
+				w.wantVisible("/ /plan", "board")
+			})
+		})
+	}
+}
