@@ -17,12 +17,17 @@ func (c *Crawler) configureAccess(k *checker, cfg *config) {
 	if k.add("Access.Rules", err); err == nil && cfg.urls.LowercaseKeys {
 		folded := slices.Clone(a.Rules)
 		for i, r := range folded {
-			if r.Pattern != "" && (r.Field == "" || strings.EqualFold(r.Field, acl.FieldURL)) {
+			if onURL(r) {
 				folded[i].Pattern = "(?i)" + r.Pattern
 			}
 		}
 		rules, err = acl.NewRules(folded...)
 		k.add("Access.Rules", err)
+	}
+	for _, r := range a.Rules {
+		if onURL(r) {
+			c.notePatterns("Access.Rules", r.Pattern)
+		}
 	}
 	c.source.Access = access.Policy{
 		Rules: rules, Default: acl.Public(), Explicit: a.Default != nil, DenyFirst: a.DenyFirst,
@@ -40,6 +45,11 @@ func (c *Crawler) configureAccess(k *checker, cfg *config) {
 		k.fail("WithAccess", "a source with a login must say who may read its documents: "+
 			"give default principals, rules, or an empty default to go by sitemap ACLs only")
 	}
+}
+
+// onURL reports whether a rule has a pattern for URLs.
+func onURL(r acl.Rule) bool {
+	return r.Pattern != "" && (r.Field == "" || strings.EqualFold(r.Field, acl.FieldURL))
 }
 
 var (

@@ -393,7 +393,7 @@ func TestAFreshTokenInLinksIsNamed(t *testing.T) {
 			var links []string
 			for i := range 20 {
 				links = append(links, fmt.Sprintf("/print?id=%d&nonce=%d", i, 100*run+i))
-				w.Set(links[i], ct.HTML("Print", fmt.Sprint("page", i)))
+				w.Set(links[i], ct.HTML(fmt.Sprint("Print ", i), strings.Repeat("word ", i)))
 			}
 			w.page("/", links...)
 			w.later()

@@ -49,6 +49,7 @@ type config struct {
 	limits           Limits
 	deletion         Deletion
 	errorPages       ErrorPages
+	robots           Robots
 	ignoreRobots     bool
 	skipByDate       bool
 	hooks            []DocumentHook
@@ -197,7 +198,10 @@ func (c *Crawler) configureLimits(k *checker, cfg *config) {
 
 func (c *Crawler) configureRequests(k *checker, cfg *config) {
 	v, r := &c.source.Visits, cfg.requests
-	v.Extractor, v.IgnoreRobots = cfg.extractor, cfg.ignoreRobots
+	v.Extractor = cfg.extractor
+	v.IgnoreTxt = cfg.ignoreRobots || cfg.robots.IgnoreTxt
+	v.IgnoreNoIndex = cfg.ignoreRobots || cfg.robots.IgnoreNoIndex
+	v.IgnoreNoFollow = cfg.ignoreRobots || cfg.robots.IgnoreNoFollow
 	v.Timeout = positive(k, "Requests.Timeout", r.Timeout, time.Minute)
 	v.Retries = given(k, "Requests.Retries", r.Retries, 3)
 	v.Backoff = given(k, "Requests.Backoff", r.Backoff, time.Second)
@@ -316,6 +320,10 @@ func (c *Crawler) configureScope(k *checker, cfg *config) {
 	c.source.Scope.Include = k.patterns("Scope.Include", s.Include)
 	c.source.Scope.Exclude = k.patterns("Scope.Exclude", s.Exclude)
 	c.source.Scope.FollowOnly = k.patterns("Scope.FollowOnly", s.FollowOnly)
+	c.notePatterns("Scope.Include", s.Include...)
+	c.notePatterns("Scope.Exclude", s.Exclude...)
+	c.notePatterns("Scope.FollowOnly", s.FollowOnly...)
+	c.notePatterns("URLRules.Canonical", cfg.urls.Canonical...)
 	c.source.Scope.Skips, c.source.Scope.Func, c.source.Scope.FoldCase = c.fetchers.skips, s.Func, cfg.urls.LowercaseKeys
 	c.source.BelowStartPaths = s.BelowStartPaths
 	c.source.Scope = c.source.Scope.With(c.source.Areas()...)
@@ -331,4 +339,14 @@ func (c *Crawler) configureScope(k *checker, cfg *config) {
 	}
 	c.source.Metadata.Include = conditions("Scope.IncludeMetadata", s.IncludeMetadata)
 	c.source.Metadata.Exclude = conditions("Scope.ExcludeMetadata", s.ExcludeMetadata)
+}
+
+// notePatterns has runs say which of an option's patterns for URLs match none.
+func (c *Crawler) notePatterns(option string, exprs ...string) {
+	quiet := checker{foldCase: c.cfg.urls.LowercaseKeys} // the option's own check reports mistakes
+	for _, expr := range exprs {
+		p := source.Pattern{Option: option, Expr: expr}
+		p.Whole, p.Part = quiet.patterns(option, []string{expr}), quiet.patterns(option, []string{".*(?:" + expr + ").*"})
+		c.source.Patterns = append(c.source.Patterns, p)
+	}
 }

@@ -58,7 +58,13 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	hashed(h, "inherit", slices.Concat(v.URLs.Inherit...)...)
 	hashed(h, "lower", v.URLs.Lower)
 	hashed(h, "asWritten", v.AsWritten)
-	hashed(h, "ignoreRobots", v.IgnoreRobots)
+	if v.IgnoreTxt && v.IgnoreNoIndex && v.IgnoreNoFollow {
+		hashed(h, "ignoreRobots", true)
+	} else {
+		hashed(h, "ignoreTxt", v.IgnoreTxt)
+		hashed(h, "ignoreNoIndex", v.IgnoreNoIndex)
+		hashed(h, "ignoreNoFollow", v.IgnoreNoFollow)
+	}
 	hashed(h, "func", cfg.scope.Func != nil)
 	f.Scope = h.take()
 

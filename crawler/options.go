@@ -94,8 +94,12 @@ func WithDeletion(d Deletion) Option { return func(c *config) { c.deletion = d }
 // the zero [ErrorPages].
 func WithErrorPages(e ErrorPages) Option { return func(c *config) { c.errorPages = e } }
 
+// WithRobots sets which robots rules are ignored. By default all are obeyed.
+func WithRobots(r Robots) Option { return func(c *config) { c.robots = r } }
+
 // WithoutRobots ignores robots.txt, its Crawl-delay, robots meta tags,
-// X-Robots-Tag and rel=nofollow. It is for one's own sites. By default all are obeyed.
+// X-Robots-Tag and rel=nofollow. It is for one's own sites, and beats [WithRobots].
+// By default all are obeyed.
 func WithoutRobots() Option { return func(c *config) { c.ignoreRobots = true } }
 
 // WithSkipUnchangedDates skips all processing of a page whose date and ACL are

@@ -97,6 +97,17 @@ type SitemapRules struct {
 	_ [0]func() // not comparable, so that it can gain any field
 }
 
+// Robots says which robots rules a source ignores, as it may on one's own sites. By
+// default no field is set.
+type Robots struct {
+	// IgnoreTxt ignores the rules and the Crawl-delay of robots.txt.
+	IgnoreTxt bool
+	// IgnoreNoIndex indexes pages that say noindex, in a meta tag or a header.
+	IgnoreNoIndex bool
+	// IgnoreNoFollow follows links whatever they or their pages say.
+	IgnoreNoFollow bool
+}
+
 // Access says who may read documents. A document's ACL is that of its sitemap
 // entry; else that of the Rules that select it; else the Default.
 type Access struct {

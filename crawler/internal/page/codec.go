@@ -36,7 +36,7 @@ func (p *Page) code(c *coder) {
 		p.Last.Outline.code(c)
 		number(c, &p.Last.Sign)
 		number(c, &p.Last.Rechecks)
-		c.flags(&p.Last.Closed)
+		c.flags(&p.Last.Closed, &p.Last.Shell)
 	}
 	if doubted {
 		p.Doubt.code(c)

@@ -28,7 +28,7 @@ func (s originSet) has(url string) bool { return s[weburl.Origin(url)] }
 func (s Seeder) findSlow(ctx context.Context) originSet {
 	settings, known := s.Policy.Source, s.Policy.Known
 	starts := source.Distinct(slices.Clone(settings.Starts), weburl.Origin)
-	if len(starts) < 2 || settings.Visits.IgnoreRobots || !settings.FollowsLinks || known.Carried.Any {
+	if len(starts) < 2 || settings.Visits.IgnoreTxt || !settings.FollowsLinks || known.Carried.Any {
 		return nil
 	}
 	var mu sync.Mutex

@@ -117,7 +117,7 @@ func (r Prober) Probe(ctx context.Context, start string) (*Probe, error) {
 		case outcome.Reason.Failing() || outcome.Reason == page.Gone || outcome.Status/100 != 2:
 			p.Failure = outcome
 		case p.Result.Sitemap == nil:
-			p.hasLinks = r.leadsOn(p, within, content, links)
+			p.hasLinks = r.leadsOn(p, within, content, links, stored.Links)
 			r.suspendIfChanged(p)
 		}
 		return p, nil
@@ -136,13 +136,18 @@ func (r Prober) fetch(ctx context.Context, stored *page.Page, url string, verdic
 	})
 }
 
-// leadsOn reports whether a crawl would get from the probe's page to another.
-func (r Prober) leadsOn(p *Probe, within scope.Scope, content page.LastContent, links page.Links) bool {
+// leadsOn reports whether the probe's page links to another in scope. A nofollow link
+// counts if the page had it before: a maintenance page would not.
+func (r Prober) leadsOn(p *Probe, within scope.Scope, content page.LastContent, links, stored page.Links) bool {
 	if content.Canonical != "" && scope.Fetches(within.Check(content.Canonical)) {
 		return true
 	}
+	had := map[string]bool{}
+	for link := range stored.All() {
+		had[link.URL] = true
+	}
 	for link := range links.All() {
-		if !link.NoFollow && scope.Fetches(within.Check(link.URL)) && !slices.Contains(p.keys, r.Policy.Source.Key(link.URL)) {
+		if (!link.NoFollow || had[link.URL]) && scope.Fetches(within.Check(link.URL)) && !slices.Contains(p.keys, r.Policy.Source.Key(link.URL)) {
 			return true
 		}
 	}

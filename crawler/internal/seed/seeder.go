@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spinne/spinne/crawler/backend"
+	"github.com/spinne/spinne/crawler/internal/advice"
 	"github.com/spinne/spinne/crawler/internal/ledger"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/progress"
@@ -203,6 +204,9 @@ func (s Seeder) giveUp(ctx context.Context, policy *source.Policy, probes []*Pro
 	for _, p := range probes {
 		if p.Works() || !first { // later it has had its visit
 			continue
+		}
+		if warning := advice.ForStart(p.URL, p.Failure); warning != "" {
+			s.Progress.Warn("%s", warning)
 		}
 		if err := s.RecordFailure(ctx, p.Start, p.Failure); err != nil {
 			return err

@@ -52,7 +52,7 @@ func TestATaskKeepsItsSpellingAndReferrer(t *testing.T) {
 
 func TestHashQueuesStayWithinTheAllowance(t *testing.T) {
 	policy := sourcetest.Policy(t, func(s *source.Settings, _ *ledger.RunState) {
-		s.Queues, s.Visits.Allowance.AtOnce, s.Visits.IgnoreRobots = 8, 3, true
+		s.Queues, s.Visits.Allowance.AtOnce, s.Visits.IgnoreTxt = 8, 3, true
 	})
 	used := map[int]bool{}
 	for i := range 100 {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spinne/spinne/acl"
@@ -18,6 +19,7 @@ import (
 	"github.com/spinne/spinne/crawler/internal/visit"
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/index/field"
+	"github.com/spinne/spinne/internal/pattern"
 )
 
 // Settings are a crawler's checked options. They do not change once it is in use.
@@ -33,7 +35,9 @@ type Settings struct {
 	Complete, FollowsLinks bool
 	Scope                  scope.Scope
 	Metadata               scope.Metadata
-	BelowStartPaths        bool
+	// Patterns are those for URLs, one by one.
+	Patterns        []Pattern
+	BelowStartPaths bool
 
 	// Folder is where file sitemaps may be.
 	Folder                                 string
@@ -67,6 +71,21 @@ type Settings struct {
 	// Both may be nil.
 	Hook    func(context.Context, *index.Document) page.Outcome
 	Observe func(p *page.Page, run int64)
+}
+
+// A Pattern is one that the options have for URLs.
+type Pattern struct {
+	Option, Expr string
+	// Whole is the pattern, and Part the same with anything before and after.
+	Whole, Part pattern.Set
+}
+
+// Anywhere returns the pattern that matches whatever has a match of expr in it.
+func Anywhere(expr string) string {
+	if strings.Contains(expr, "|") {
+		expr = "(?:" + expr + ")"
+	}
+	return ".*" + strings.TrimSuffix(strings.TrimPrefix(expr, ".*"), ".*") + ".*"
 }
 
 // Reader returns a ledger that cannot write the index.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/spinne/spinne/crawler/internal/advice"
 	"github.com/spinne/spinne/crawler/internal/ledger"
 	"github.com/spinne/spinne/crawler/internal/page"
 )
@@ -20,9 +21,13 @@ func (s Sweeper) Crawl(ctx context.Context) error {
 		return err
 	}
 	var total ledger.Counts
+	advisor := advice.New(s.Policy)
 	err = s.apply(ctx, count, pass{
 		revise: func(e *ledger.Edit, hold bool) (bool, error) { return s.revise(ctx, e, rules, hold) },
-		tally:  func(p *page.Page) { s.tally(&total, p) },
+		tally: func(p *page.Page) {
+			s.tally(&total, p)
+			advisor.Add(p)
+		},
 		finish: func(c *ledger.Counts) {
 			if total.Reasons != nil {
 				total.Requests = c.Requests
@@ -30,10 +35,16 @@ func (s Sweeper) Crawl(ctx context.Context) error {
 			}
 		},
 	})
-	if err == nil && total.Unlisted > 0 {
+	if err != nil {
+		return err
+	}
+	if total.Unlisted > 0 {
 		s.Progress.Warn("%d documents admit nobody, because the sitemaps carry ACLs and do not list them", total.Unlisted)
 	}
-	return err
+	for _, warning := range advisor.Warnings(rules.Final) {
+		s.Progress.Warn("%s", warning)
+	}
+	return nil
 }
 
 // survey finds out whether the crawl was sound, and what it would delete.

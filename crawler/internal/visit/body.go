@@ -75,7 +75,7 @@ func (v *Visitor) outline(r *Result, in *extract.Input, res *extract.Result, f f
 // examine notes what tells a page from a stand-in, and reports whether the page says
 // that it is gone.
 func (v *Visitor) examine(r *Result, in *extract.Input, res *extract.Result) (gone bool) {
-	r.Face.Title = res.Title
+	r.Face.Title, r.Content.Shell = res.Title, res.Shell
 	isText := isHTML(in.MediaType) || strings.HasPrefix(in.MediaType, "text/")
 	if !isText || v.ErrorPages.Except.MatchURL(in.URL) {
 		return false

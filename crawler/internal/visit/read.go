@@ -89,7 +89,7 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 		return
 	}
 	directives, by := v.directives(res, h)
-	if v.IgnoreRobots {
+	if v.IgnoreNoFollow {
 		for i := range found {
 			found[i].NoFollow = false
 		}
@@ -121,21 +121,21 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 
 func (v *Visitor) noIndexHeader(h http.Header) bool {
 	values := h["X-Robots-Tag"]
-	return len(values) > 0 && !v.IgnoreRobots && robots.ParseHeader(v.agent, values).NoIndex
+	return len(values) > 0 && !v.IgnoreNoIndex && robots.ParseHeader(v.agent, values).NoIndex
 }
 
 // directives returns what the page says to robots, and where noindex stood.
 func (v *Visitor) directives(res *extract.Result, h http.Header) (d robots.Directives, by string) {
-	if v.IgnoreRobots {
-		return d, ""
-	}
 	d, by = robots.ParseHeader(v.agent, h.Values("X-Robots-Tag")), "its X-Robots-Tag header"
 	for _, meta := range res.Meta {
 		m := robots.ParseMeta(v.agent, meta.Name, meta.Content)
-		if d.NoFollow = d.NoFollow || m.NoFollow; m.NoIndex {
+		d.NoFollow = d.NoFollow || m.NoFollow
+		if m.NoIndex {
 			d.NoIndex, by = true, fmt.Sprintf("its meta tag %q", page.Line(meta.Name, 50))
 		}
 	}
+	d.NoIndex = d.NoIndex && !v.IgnoreNoIndex
+	d.NoFollow = d.NoFollow && !v.IgnoreNoFollow
 	return d, by
 }
 

@@ -95,7 +95,7 @@ func (v *Visitor) Robots(ctx context.Context, url string) *Robots {
 // if [Visitor.Robots] must be called first.
 func (v *Visitor) Forbids(url string) (o page.Outcome, known bool) {
 	o = v.holds.of(url)
-	if v.IgnoreRobots || o.Reason != "" {
+	if v.IgnoreTxt || o.Reason != "" {
 		return o, true
 	}
 	r := v.robots.get(weburl.Origin(url))
@@ -107,7 +107,7 @@ func (v *Visitor) Forbids(url string) (o page.Outcome, known bool) {
 
 // forbids is like Forbids, and waits for robots.txt.
 func (v *Visitor) forbids(ctx context.Context, url string) page.Outcome {
-	if v.IgnoreRobots {
+	if v.IgnoreTxt {
 		return page.Outcome{}
 	}
 	return v.Robots(ctx, url).forbids(url)
@@ -137,7 +137,7 @@ func (v *Visitor) AllowanceFor(url string) pace.Allowance {
 
 // CrawlDelay returns the Crawl-delay for a URL, as far as it is known and obeyed.
 func (v *Visitor) CrawlDelay(url string) time.Duration {
-	if r := v.robots.get(weburl.Origin(url)); !v.IgnoreRobots && r != nil && r.group != nil {
+	if r := v.robots.get(weburl.Origin(url)); !v.IgnoreTxt && r != nil && r.group != nil {
 		return r.group.CrawlDelay()
 	}
 	return 0
@@ -179,7 +179,7 @@ func (v *Visitor) readRobots(ctx context.Context, origin string) *Robots {
 	}
 	file := robots.Parse(robots.Cut(data, int(v.RobotsBytes)))
 	r.group = file.For(v.agent)
-	if delay := r.group.CrawlDelay(); delay > v.MaxCrawlDelay && !v.IgnoreRobots {
+	if delay := r.group.CrawlDelay(); delay > v.MaxCrawlDelay && !v.IgnoreTxt {
 		return unreachable(0, fmt.Sprintf("%s asks for a Crawl-delay of %v, which is over the limit of %v", url, delay, v.MaxCrawlDelay))
 	}
 	for _, ref := range file.Sitemaps() {

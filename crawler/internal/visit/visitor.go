@@ -59,7 +59,8 @@ type Settings struct {
 	Home            func(origin string) bool
 	MixedACLs       bool
 	Trial           bool
-	IgnoreRobots    bool
+	// These are the fields of package crawler's Robots.
+	IgnoreTxt, IgnoreNoIndex, IgnoreNoFollow bool
 
 	DefaultType     string
 	TypeByExtension pattern.Set

@@ -76,6 +76,7 @@ func (s *Source) plan(blame blame) *Plan {
 		crawler.WithRequests(s.requests()),
 		crawler.WithDeletion(s.Deletion.settings()),
 		crawler.WithErrorPages(crawler.ErrorPages(s.ErrorPages)),
+		crawler.WithRobots(s.Robots.settings()),
 		crawler.WithAccess(s.ACL.settings()),
 		crawler.WithNetwork(s.settings()),
 		crawler.WithLogin(s.logins(blame)...),
@@ -184,6 +185,11 @@ func (d deletion) settings() crawler.Deletion {
 		GuardPercent: d.GuardPercent, GuardCount: d.GuardCount,
 		FailingRuns: d.FailingRuns, FailingFor: d.FailingFor, RemoveExcluded: d.RemoveExcluded,
 	}
+}
+
+func (r robotsRules) settings() crawler.Robots {
+	const ignore = "ignore"
+	return crawler.Robots{IgnoreTxt: r.Txt == ignore, IgnoreNoIndex: r.NoIndex == ignore, IgnoreNoFollow: r.NoFollow == ignore}
 }
 
 func (a access) settings() crawler.Access {

@@ -50,6 +50,7 @@ type Source struct {
 	MaxTime            time.Duration `json:"max_time"`
 	MaxDocumentMB      *float64      `json:"max_document_mb"`
 	IgnoreRobots       bool          `json:"ignore_robots"`
+	Robots             robotsRules   `json:"robots"`
 	SkipUnchangedDates bool          `json:"skip_unchanged_dates"`
 	Revision           string        `json:"revision"`
 
@@ -145,6 +146,12 @@ type deletion struct {
 	FailingRuns    *int           `json:"failing_runs"`
 	FailingFor     *time.Duration `json:"failing_for"`
 	RemoveExcluded bool           `json:"remove_excluded"`
+}
+
+type robotsRules struct {
+	Txt      string `json:"txt" is:"one-of=obey ignore"`
+	NoIndex  string `json:"noindex" is:"one-of=obey ignore"`
+	NoFollow string `json:"nofollow" is:"one-of=obey ignore"`
 }
 
 type errorPages struct {
