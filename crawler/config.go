@@ -12,12 +12,11 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/spinne/spinne/acl"
-	"github.com/spinne/spinne/crawler/internal/access"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/scope"
 	"github.com/spinne/spinne/crawler/internal/sitemaps"
 	"github.com/spinne/spinne/crawler/internal/source"
+	"github.com/spinne/spinne/crawler/internal/standin"
 	"github.com/spinne/spinne/crawler/internal/visit"
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/index"
@@ -49,6 +48,8 @@ type config struct {
 	requests         Requests
 	limits           Limits
 	deletion         Deletion
+	errorPages       ErrorPages
+	robots           Robots
 	ignoreRobots     bool
 	skipByDate       bool
 	hooks            []DocumentHook
@@ -197,12 +198,20 @@ func (c *Crawler) configureLimits(k *checker, cfg *config) {
 
 func (c *Crawler) configureRequests(k *checker, cfg *config) {
 	v, r := &c.source.Visits, cfg.requests
-	v.Extractor, v.IgnoreRobots = cfg.extractor, cfg.ignoreRobots
+	v.Extractor = cfg.extractor
+	v.IgnoreTxt = cfg.ignoreRobots || cfg.robots.IgnoreTxt
+	v.IgnoreNoIndex = cfg.ignoreRobots || cfg.robots.IgnoreNoIndex
+	v.IgnoreNoFollow = cfg.ignoreRobots || cfg.robots.IgnoreNoFollow
 	v.Timeout = positive(k, "Requests.Timeout", r.Timeout, time.Minute)
 	v.Retries = given(k, "Requests.Retries", r.Retries, 3)
 	v.Backoff = given(k, "Requests.Backoff", r.Backoff, time.Second)
 	v.MaxRetryAfter = given(k, "Requests.MaxRetryAfter", r.MaxRetryAfter, 10*time.Minute)
 	v.TypeByExtension = k.patterns("Requests.TypeFromExtension", r.TypeFromExtension)
+	v.ErrorPages = standin.Rules{
+		NotFound: k.patterns("ErrorPages.NotFound", cfg.errorPages.NotFound),
+		StandIns: k.patterns("ErrorPages.StandIns", cfg.errorPages.StandIns),
+		Except:   k.patterns("ErrorPages.Except", cfg.errorPages.Except),
+	}
 	v.DefaultType = r.DefaultType
 	if mediaType, _ := visit.ParseType(r.DefaultType); r.DefaultType != "" && !strings.Contains(mediaType, "/") {
 		k.fail("Requests.DefaultType", "%q is not a media type such as text/html", r.DefaultType)
@@ -311,6 +320,10 @@ func (c *Crawler) configureScope(k *checker, cfg *config) {
 	c.source.Scope.Include = k.patterns("Scope.Include", s.Include)
 	c.source.Scope.Exclude = k.patterns("Scope.Exclude", s.Exclude)
 	c.source.Scope.FollowOnly = k.patterns("Scope.FollowOnly", s.FollowOnly)
+	c.notePatterns("Scope.Include", s.Include...)
+	c.notePatterns("Scope.Exclude", s.Exclude...)
+	c.notePatterns("Scope.FollowOnly", s.FollowOnly...)
+	c.notePatterns("URLRules.Canonical", cfg.urls.Canonical...)
 	c.source.Scope.Skips, c.source.Scope.Func, c.source.Scope.FoldCase = c.fetchers.skips, s.Func, cfg.urls.LowercaseKeys
 	c.source.BelowStartPaths = s.BelowStartPaths
 	c.source.Scope = c.source.Scope.With(c.source.Areas()...)
@@ -328,31 +341,12 @@ func (c *Crawler) configureScope(k *checker, cfg *config) {
 	c.source.Metadata.Exclude = conditions("Scope.ExcludeMetadata", s.ExcludeMetadata)
 }
 
-func (c *Crawler) configureAccess(k *checker, cfg *config) {
-	a := cfg.access
-	rules, err := acl.NewRules(a.Rules...)
-	if k.add("Access.Rules", err); err == nil && cfg.urls.LowercaseKeys {
-		folded := slices.Clone(a.Rules)
-		for i, r := range folded {
-			if r.Pattern != "" && (r.Field == "" || strings.EqualFold(r.Field, acl.FieldURL)) {
-				folded[i].Pattern = "(?i)" + r.Pattern
-			}
-		}
-		rules, err = acl.NewRules(folded...)
-		k.add("Access.Rules", err)
-	}
-	c.source.Access = access.Policy{
-		Rules: rules, Default: acl.Public(), Explicit: a.Default != nil, DenyFirst: a.DenyFirst,
-		PassOn: cfg.sitemapRules.PassToRedirects, FieldPrefix: cfg.sitemapRules.FieldPrefix,
-	}
-	if a.Default != nil {
-		c.source.Access.Default = acl.GrantTo(a.Default...)
-		k.add("Access.Default", c.source.Access.Default.Check())
-	} else if c.fetchers.protected {
-		c.source.Access.Default = nil
-	}
-	if c.fetchers.protected && !a.stated() {
-		k.fail("WithAccess", "a source with a login must say who may read its documents: "+
-			"give default principals, rules, or an empty default to go by sitemap ACLs only")
+// notePatterns has runs say which of an option's patterns for URLs match none.
+func (c *Crawler) notePatterns(option string, exprs ...string) {
+	quiet := checker{foldCase: c.cfg.urls.LowercaseKeys} // the option's own check reports mistakes
+	for _, expr := range exprs {
+		p := source.Pattern{Option: option, Expr: expr}
+		p.Whole, p.Part = quiet.patterns(option, []string{expr}), quiet.patterns(option, []string{".*(?:" + expr + ").*"})
+		c.source.Patterns = append(c.source.Patterns, p)
 	}
 }

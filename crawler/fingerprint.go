@@ -58,7 +58,13 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	hashed(h, "inherit", slices.Concat(v.URLs.Inherit...)...)
 	hashed(h, "lower", v.URLs.Lower)
 	hashed(h, "asWritten", v.AsWritten)
-	hashed(h, "ignoreRobots", v.IgnoreRobots)
+	if v.IgnoreTxt && v.IgnoreNoIndex && v.IgnoreNoFollow {
+		hashed(h, "ignoreRobots", true)
+	} else {
+		hashed(h, "ignoreTxt", v.IgnoreTxt)
+		hashed(h, "ignoreNoIndex", v.IgnoreNoIndex)
+		hashed(h, "ignoreNoFollow", v.IgnoreNoFollow)
+	}
 	hashed(h, "func", cfg.scope.Func != nil)
 	f.Scope = h.take()
 
@@ -72,6 +78,9 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	hashed(h, "byField", cfg.sitemapRules.TypeFromExtension)
 	hashed(h, "prefix", cfg.sitemapRules.FieldPrefix)
 	hashed(h, "layers", c.fetchers.revisions...)
+	hashed(h, "notFound", cfg.errorPages.NotFound...)
+	hashed(h, "standIns", cfg.errorPages.StandIns...)
+	hashed(h, "except", cfg.errorPages.Except...)
 	hashed(h, "hooks", len(cfg.hooks))
 	for _, name := range slices.Sorted(maps.Keys(v.Header)) {
 		hashed(h, name, v.Header[name]...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/spinne/spinne/crawler/internal/advice"
 	"github.com/spinne/spinne/crawler/internal/ledger"
 	"github.com/spinne/spinne/crawler/internal/page"
 )
@@ -20,9 +21,13 @@ func (s Sweeper) Crawl(ctx context.Context) error {
 		return err
 	}
 	var total ledger.Counts
+	advisor := advice.New(s.Policy)
 	err = s.apply(ctx, count, pass{
 		revise: func(e *ledger.Edit, hold bool) (bool, error) { return s.revise(ctx, e, rules, hold) },
-		tally:  func(p *page.Page) { s.tally(&total, p) },
+		tally: func(p *page.Page) {
+			s.tally(&total, p)
+			advisor.Add(p)
+		},
 		finish: func(c *ledger.Counts) {
 			if total.Reasons != nil {
 				total.Requests = c.Requests
@@ -30,10 +35,16 @@ func (s Sweeper) Crawl(ctx context.Context) error {
 			}
 		},
 	})
-	if err == nil && total.Unlisted > 0 {
+	if err != nil {
+		return err
+	}
+	if total.Unlisted > 0 {
 		s.Progress.Warn("%d documents admit nobody, because the sitemaps carry ACLs and do not list them", total.Unlisted)
 	}
-	return err
+	for _, warning := range advisor.Warnings(rules.Final) {
+		s.Progress.Warn("%s", warning)
+	}
+	return nil
 }
 
 // survey finds out whether the crawl was sound, and what it would delete.
@@ -45,7 +56,7 @@ func (s Sweeper) survey(ctx context.Context) (page.Sweep, deletionCount, error) 
 	sparing := final
 	sparing.HasUnreadFailures = true
 	deletions := map[page.Sweep]int{}
-	found := findings{policy: s.Policy, progress: s.Progress}
+	found := findings{policy: s.Policy, progress: s.Progress, tokens: newTokens()}
 	documents, err := s.scan(ctx, func(p *page.Page) {
 		found.add(p)
 		if !p.Doc.Present {
@@ -118,6 +129,10 @@ func sweepAction(p *page.Page, rules page.Sweep, fate page.Fate, hold bool) acti
 
 func (s Sweeper) revise(ctx context.Context, e *ledger.Edit, rules page.Sweep, hold bool) (changed bool, err error) {
 	p, run := &e.After, rules.Run
+	if page.IsRobotsKey(p.Key) {
+		e.Remove = sweepAction(p, rules, page.Keep, hold) == removeRecord
+		return false, nil
+	}
 	met := p.Run == run
 	if met && !p.Doc.Maybe() {
 		return rules.Forgets(p), nil

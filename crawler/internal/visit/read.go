@@ -28,7 +28,7 @@ const (
 )
 
 // read extracts a body into r.
-func (v *Visitor) read(ctx context.Context, r *Result, in *extract.Input, body *Spool, h http.Header) error {
+func (v *Visitor) read(ctx context.Context, r *Result, in *extract.Input, body *Spool, x *exchange) error {
 	need := min(body.size*growth, v.MemoryBytes-v.MemoryBytes/4) // so that a huge page need not wait for the one before to be indexed
 	if err := v.memory.Acquire(ctx, need); err != nil {
 		return err
@@ -46,12 +46,8 @@ func (v *Visitor) read(ctx context.Context, r *Result, in *extract.Input, body *
 			return err
 		}
 	}
-	v.interpret(r, in, res, h)
-	kept := int64(len(r.Links))
-	if r.Document != nil {
-		kept += int64(len(res.Text) + 2*len(res.Markdown))
-	}
-	r.Bytes = min(kept, need)
+	v.interpret(r, in, res, x)
+	r.Bytes = min(r.Size(), need)
 	v.memory.Release(need - r.Bytes)
 	return nil
 }
@@ -75,10 +71,11 @@ func (v *Visitor) extract(ctx context.Context, in *extract.Input) (res *extract.
 }
 
 // interpret turns what the extractor found into an answer.
-func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, h http.Header) {
-	key := v.URLs.Key(in.URL)
+func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x *exchange) {
+	key, h := v.URLs.Key(in.URL), x.Header
 	refs := v.URLs.resolver(in.URL, res.Base, res.Charset)
 	found := res.Links
+	v.outline(r, in, res, x.framing())
 	if res.Refresh != nil {
 		target := refs.resolve(res.Refresh.Href)
 		if res.Refresh.Delay <= promptRefresh && target != "" && !page.IsBadURL(target) && v.URLs.Key(target) != key {
@@ -88,8 +85,11 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, h
 		}
 		found = append(found, extract.Link{Href: res.Refresh.Href})
 	}
+	if gone := v.examine(r, in, res); gone {
+		return
+	}
 	directives, by := v.directives(res, h)
-	if v.IgnoreRobots {
+	if v.IgnoreNoFollow {
 		for i := range found {
 			found[i].NoFollow = false
 		}
@@ -121,21 +121,21 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, h
 
 func (v *Visitor) noIndexHeader(h http.Header) bool {
 	values := h["X-Robots-Tag"]
-	return len(values) > 0 && !v.IgnoreRobots && robots.ParseHeader(v.agent, values).NoIndex
+	return len(values) > 0 && !v.IgnoreNoIndex && robots.ParseHeader(v.agent, values).NoIndex
 }
 
 // directives returns what the page says to robots, and where noindex stood.
 func (v *Visitor) directives(res *extract.Result, h http.Header) (d robots.Directives, by string) {
-	if v.IgnoreRobots {
-		return d, ""
-	}
 	d, by = robots.ParseHeader(v.agent, h.Values("X-Robots-Tag")), "its X-Robots-Tag header"
 	for _, meta := range res.Meta {
 		m := robots.ParseMeta(v.agent, meta.Name, meta.Content)
-		if d.NoFollow = d.NoFollow || m.NoFollow; m.NoIndex {
+		d.NoFollow = d.NoFollow || m.NoFollow
+		if m.NoIndex {
 			d.NoIndex, by = true, fmt.Sprintf("its meta tag %q", page.Line(meta.Name, 50))
 		}
 	}
+	d.NoIndex = d.NoIndex && !v.IgnoreNoIndex
+	d.NoFollow = d.NoFollow && !v.IgnoreNoFollow
 	return d, by
 }
 

@@ -50,18 +50,20 @@ type Source struct {
 	MaxTime            time.Duration `json:"max_time"`
 	MaxDocumentMB      *float64      `json:"max_document_mb"`
 	IgnoreRobots       bool          `json:"ignore_robots"`
+	Robots             robotsRules   `json:"robots"`
 	SkipUnchangedDates bool          `json:"skip_unchanged_dates"`
 	Revision           string        `json:"revision"`
 
 	UserAgent string                 `json:"user_agent"`
 	Headers   map[string]auth.Secret `json:"headers"`
 	Network
-	Pace     pace       `json:"pace"`
-	Fetch    fetch      `json:"fetch"`
-	Deletion deletion   `json:"deletion"`
-	ACL      access     `json:"acl" is:"filled"`
-	Auth     []login    `json:"auth" is:"filled"`
-	Extract  extraction `json:"extract"`
+	Pace       pace       `json:"pace"`
+	Fetch      fetch      `json:"fetch"`
+	Deletion   deletion   `json:"deletion"`
+	ErrorPages errorPages `json:"error_pages"`
+	ACL        access     `json:"acl" is:"filled"`
+	Auth       []login    `json:"auth" is:"filled"`
+	Extract    extraction `json:"extract"`
 
 	JavaScript *javascript `json:"javascript"`
 	Thumbnails *thumbnails `json:"thumbnails"`
@@ -144,6 +146,18 @@ type deletion struct {
 	FailingRuns    *int           `json:"failing_runs"`
 	FailingFor     *time.Duration `json:"failing_for"`
 	RemoveExcluded bool           `json:"remove_excluded"`
+}
+
+type robotsRules struct {
+	Txt      string `json:"txt" is:"one-of=obey ignore"`
+	NoIndex  string `json:"noindex" is:"one-of=obey ignore"`
+	NoFollow string `json:"nofollow" is:"one-of=obey ignore"`
+}
+
+type errorPages struct {
+	NotFound []string `json:"not_found"`
+	StandIns []string `json:"stand_ins"`
+	Except   []string `json:"except"`
 }
 
 type access struct {
