@@ -17,6 +17,8 @@ const (
 	zipMember   = "PK\x03\x04"
 	zipType     = "application/zip"
 	unknownType = "application/octet-stream"
+	// oleHeader begins the files of Office 97-2003.
+	oleHeader = "\xD0\xCF\x11\xE0"
 )
 
 // Detect returns the media type to read a body as. declared is the server's
@@ -29,15 +31,23 @@ const (
 // extension in url. What nothing identifies is application/octet-stream.
 func Detect(declared, url string, head []byte) string {
 	head = head[:min(len(head), sniffLength)]
+	declared = registeredName(declared)
 	if isPDF(declared, head) {
 		return mediatype.PDF
 	}
 	if bytes.HasPrefix(head, []byte(zipMember)) {
 		return detectZip(declared, url, head)
 	}
-	if !saysNothing(declared) {
-		if NeedsWholeBody(declared) && sniff(head) == mediatype.HTML {
+	if bytes.HasPrefix(head, []byte(`{\rtf`)) && (saysNothingOrText(declared) || declared == mediatype.DOC) && declared != mediatype.Text {
+		return mediatype.RTF
+	}
+	isOLE := bytes.HasPrefix(head, []byte(oleHeader))
+	if !saysNothing(declared) && (!isOLE || !saysNothingOrText(declared)) {
+		switch {
+		case NeedsWholeBody(declared) && sniff(head) == mediatype.HTML:
 			return mediatype.HTML
+		case declared == mediatype.XLS && !isOLE && slices.Contains([]string{mediatype.CSV, mediatype.TSV}, typeByURL(url)):
+			return typeByURL(url) // Windows gives them the type of the program that opens them
 		}
 		return declared
 	}
@@ -45,6 +55,8 @@ func Detect(declared, url string, head []byte) string {
 	switch {
 	case named == "":
 		return sniffed
+	case named == mediatype.Markdown && sniffed == mediatype.HTML && !isWholePage(head):
+		return named
 	case len(head) == 0, sniffed == unknownType:
 		return named
 	case sniffed == mediatype.Text && !NeedsWholeBody(named), sniffed == mediatype.XML && !NeedsWholeBody(named):
@@ -58,7 +70,32 @@ func Detect(declared, url string, head []byte) string {
 // NeedsWholeBody reports whether the beginning of a file of this type is of no
 // use without the rest, as for PDF and Office files.
 func NeedsWholeBody(mediaType string) bool {
-	return mediaType == mediatype.PDF || slices.Contains(mediatype.Office(), mediaType)
+	switch mediaType {
+	case mediatype.PDF, mediatype.EPUB, mediatype.DOC, mediatype.XLS, mediatype.PPT:
+		return true
+	}
+	return slices.Contains(mediatype.Office(), mediaType)
+}
+
+// registeredName returns the type for which servers also have other names.
+func registeredName(declared string) string {
+	switch declared {
+	case "text/x-markdown", "text/x-web-markdown":
+		return mediatype.Markdown
+	case "application/csv", "application/x-csv", "text/x-csv", "text/comma-separated-values", "text/x-comma-separated-values":
+		return mediatype.CSV
+	case "text/tsv":
+		return mediatype.TSV
+	case "text/rtf", "application/x-rtf":
+		return mediatype.RTF
+	}
+	return declared
+}
+
+// isWholePage tells a page, such as a login's, from a text that begins with some HTML.
+func isWholePage(head []byte) bool {
+	head = bytes.ToLower(head)
+	return bytes.Contains(head, []byte("<html")) || bytes.Contains(head, []byte("<!doctype"))
 }
 
 func saysNothing(declared string) bool {
@@ -114,7 +151,7 @@ func detectZip(declared, url string, head []byte) string {
 	switch named := typeByURL(url); {
 	case isOffice(declared):
 		return declared
-	case isOffice(named):
+	case isOffice(named), named == mediatype.EPUB:
 		return named
 	case wrong && openXML:
 		// The parts that tell which kind lie further on; the reader looks there.
@@ -136,7 +173,7 @@ func officeType(head []byte) (mediaType string, openXML bool) {
 		end := min(len(member), nameOffset+int(binary.LittleEndian.Uint16(member[22:])))
 		switch name := string(member[nameOffset:end]); {
 		case name == "mimetype":
-			for _, t := range []string{mediatype.ODT, mediatype.ODS, mediatype.ODP} {
+			for _, t := range []string{mediatype.ODT, mediatype.ODS, mediatype.ODP, mediatype.EPUB} {
 				if bytes.Contains(member[end:], []byte(t)) {
 					return t, false
 				}

@@ -54,6 +54,11 @@ func TestDetect(t *testing.T) {
 		{"OpenDocument", "application/zip", "/a", archive(t, ods, "mimetype"), ods},
 		{"parts out of sight", octets, "/a.xlsx", archive(t, strings.Repeat("x", 5000), "[Content_Types].xml", "xl/a.xml"), xlsx},
 		{"plain zip as HTML", html, "/a", archive(t, "", "word/list.txt"), "application/zip"},
+		{"book", octets, "/a", archive(t, "application/epub+zip", "mimetype"), "application/epub+zip"},
+		{"Markdown that begins with HTML", octets, "/a.md", "<p align=center>", "text/markdown"},
+		{"login page for Markdown", "", "/a.md", "<!DOCTYPE html>", html},
+		{"old Word file as text", "text/plain", "/a.doc", "\xD0\xCF\x11\xE0\x00", "application/msword"},
+		{"RTF as Word file", "application/msword", "/a.doc", `{\rtf1`, "application/rtf"},
 		{"other zip", "application/epub+zip", "/a", archive(t, "application/epub+zip", "mimetype"), "application/epub+zip"},
 	} {
 		equal(t, c.name, extract.Detect(c.declared, c.url, []byte(c.head)), c.want)

@@ -21,9 +21,11 @@ var extensions = map[string]string{
 	"docx": mediatype.DOCX, "xlsx": mediatype.XLSX, "pptx": mediatype.PPTX,
 	"odt": mediatype.ODT, "ods": mediatype.ODS, "odp": mediatype.ODP,
 
-	"doc": "application/msword", "xls": "application/vnd.ms-excel", "ppt": "application/vnd.ms-powerpoint",
-	"rtf": "application/rtf", "epub": "application/epub+zip", "ps": "application/postscript",
-	"md": "text/markdown", "csv": "text/csv", "ics": "text/calendar",
+	"md": mediatype.Markdown, "markdown": mediatype.Markdown, "csv": mediatype.CSV, "tsv": mediatype.TSV,
+	"epub": mediatype.EPUB, "eml": mediatype.Mail,
+	"doc": mediatype.DOC, "xls": mediatype.XLS, "ppt": mediatype.PPT, "rtf": mediatype.RTF,
+
+	"ps": "application/postscript", "ics": "text/calendar",
 	"css": "text/css", "js": "text/javascript", "mjs": "text/javascript",
 	"json": "application/json", "wasm": "application/wasm",
 	"rss": "application/rss+xml", "atom": "application/atom+xml",

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/extract/internal/document"
@@ -15,7 +16,7 @@ import (
 
 // behaviour is part of the revision. Raise it with each change that gives
 // another result for the same file and options.
-const behaviour = 1
+const behaviour = 2
 
 // ErrPassword is wrapped by the error for a file that is encrypted.
 var ErrPassword = errors.New("the file is password-protected")
@@ -76,11 +77,10 @@ func New(options ...Option) (*Extractor, error) {
 	for _, option := range options {
 		errs = append(errs, option((*config)(e)))
 	}
-	var err error
-	e.finisher, err = document.NewFinisher(e.renderer)
-	if err := errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
+	e.finisher = document.NewFinisher(e.renderer)
 	return e, nil
 }
 
@@ -94,7 +94,7 @@ func (e *Extractor) Info() extract.Info {
 
 // Extract implements [extract.Extractor].
 func (e *Extractor) Extract(ctx context.Context, in *extract.Input) (*extract.Result, error) {
-	if !extract.NeedsWholeBody(in.MediaType) || in.MediaType == mediatype.PDF {
+	if !slices.Contains(mediatype.Office(), in.MediaType) {
 		return nil, fmt.Errorf("%w %q", extract.ErrUnsupported, in.MediaType)
 	}
 	if in.Truncated {

@@ -89,7 +89,7 @@ func readSheets(ctx context.Context, packed []byte) (*document.Builder, error) {
 				if cells, err = rows.Columns(); err == nil {
 					err = ctx.Err()
 				}
-				writeRow(b, cells)
+				b.TextRow(cells)
 			}
 		})
 		_ = rows.Close()
@@ -98,16 +98,4 @@ func readSheets(ctx context.Context, packed []byte) (*document.Builder, error) {
 		}
 	}
 	return b, nil
-}
-
-func writeRow(b *document.Builder, cells []string) {
-	b.Row(1, func() {
-		for _, cell := range cells {
-			if cell == "" {
-				b.SkipCells(1)
-				continue
-			}
-			b.Cell(1, func() { b.Text(cell) })
-		}
-	})
 }

@@ -22,7 +22,7 @@ import (
 
 // behaviour is part of the revision. Raise it with each change that gives
 // another result for the same file and options.
-const behaviour = 1
+const behaviour = 2
 
 var (
 	// ErrPassword is wrapped by the error for a file that opens only with a password.
@@ -96,11 +96,10 @@ func New(options ...Option) (*Extractor, error) {
 	for _, option := range options {
 		errs = append(errs, option((*config)(e)))
 	}
-	var err error
-	e.finisher, err = document.NewFinisher(e.renderer)
-	if err := errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
+	e.finisher = document.NewFinisher(e.renderer)
 	e.engine.prepare()
 	return e, nil
 }

@@ -20,6 +20,14 @@ func Decode(data []byte) []byte {
 	return trimMarks(text)
 }
 
+// DecodeLines is [Decode] for a file that a server may have given a label. Every
+// line end becomes "\n".
+func DecodeLines(data []byte, label string) []byte {
+	text, _, _ := transform.Bytes(fileDecoder(declared(data, label, Plain)), data) // as in Decode
+	text = bytes.ReplaceAll(trimMarks(text), []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+}
+
 // NewXMLReader reads r as [Decode] would, unless its XML declaration names an
 // encoding that the bytes do not belie. A byte order mark is read as U+FEFF. An
 // error of r is passed on, after the text that came before it.

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	maxBytes   = 50 << 20
-	maxRepeats = 200 // of a cell or row, empty or not
-	maxLevel   = 9
+	maxBytes    = 50 << 20
+	maxRepeats  = 200 // of a cell or row, empty or not
+	maxLevel    = 9
+	maxWarnings = 20
 )
 
 // A Builder collects the content of a document. An element is written only once
@@ -26,6 +27,8 @@ type Builder struct {
 	written int  // how many of the open elements are in buf
 	full    bool // text was refused
 	hasText bool
+
+	warnings []string
 }
 
 type element struct {
@@ -47,6 +50,13 @@ func (b *Builder) Full() bool { return b.full }
 
 // HasText reports whether any word was written.
 func (b *Builder) HasText() bool { return b.hasText }
+
+// Warn notes what was left out.
+func (b *Builder) Warn(format string, args ...any) {
+	if len(b.warnings) < maxWarnings {
+		b.warnings = append(b.warnings, strings.ToValidUTF8(fmt.Sprintf(format, args...), ""))
+	}
+}
 
 // Text adds text to the open element.
 func (b *Builder) Text(text string) {
@@ -145,14 +155,19 @@ func (b *Builder) item(level int, ordered bool) {
 	b.open = append(b.open, element{tag: "li"})
 }
 
-// Link writes a link. Only web and mail addresses lead anywhere from a server.
+// Link writes a link.
 func (b *Builder) Link(href string, content func()) {
-	switch scheme, _, _ := strings.Cut(strings.ToLower(href), ":"); scheme {
-	case "http", "https", "mailto":
+	if leadsAway(href) {
 		b.element("a", ` href="`+html.EscapeString(href)+`"`, content)
-	default:
+	} else {
 		content()
 	}
+}
+
+// leadsAway is true for web and mail addresses: no others lead anywhere from a server.
+func leadsAway(href string) bool {
+	scheme, _, found := strings.Cut(strings.ToLower(strings.TrimSpace(href)), ":")
+	return found && (scheme == "http" || scheme == "https" || scheme == "mailto")
 }
 
 // Page writes a page or slide. The fragment, if any, leads to it in a viewer.
@@ -172,6 +187,15 @@ func (b *Builder) Table(content func()) { b.block("table", "", content) }
 
 // Row writes a row of cells, times times.
 func (b *Builder) Row(times int, content func()) { b.repeat(b.block("tr", "", content), times) }
+
+// TextRow writes a row whose cells are plain text.
+func (b *Builder) TextRow(cells []string) {
+	b.Row(1, func() {
+		for _, cell := range cells {
+			b.Cell(1, func() { b.Text(cell) })
+		}
+	})
+}
 
 // Cell writes a cell, times times.
 func (b *Builder) Cell(times int, content func()) {

@@ -10,21 +10,24 @@ import (
 
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/extract/internal/mediatype"
+	"github.com/spinne/spinne/extract/internal/structure"
 )
 
 // Properties are what a file says about itself. Dates are as in RFC 3339.
 type Properties struct {
 	Title, Author, Description, Keywords, Language string
 	Created, Modified                              string
+	// HeadingIsTitle says that the format has its title in the first heading.
+	HeadingIsTitle bool
 }
 
 // A Finisher turns content into a result.
 type Finisher struct{ pages extract.Extractor }
 
 // NewFinisher returns a finisher that makes Markdown with r, unless that is nil.
-func NewFinisher(r extract.Renderer) (Finisher, error) {
-	pages, err := extract.New(extract.WithSettings(extract.Settings{Markdown: r}))
-	return Finisher{pages}, err
+func NewFinisher(r extract.Renderer) Finisher {
+	pages, _ := extract.New(extract.WithSettings(extract.Settings{Markdown: r})) // only expressions can be wrong
+	return Finisher{pages}
 }
 
 // Revision changes with the finisher's code and settings.
@@ -47,7 +50,12 @@ func (f Finisher) Finish(ctx context.Context, in *extract.Input, p Properties, b
 	if err != nil {
 		return nil, err
 	}
-	res.Meta = nil
+	// A file is no page: it neither speaks to robots nor redirects.
+	res.Meta, res.Refresh, res.Base, res.Canonical, res.Shell = nil, nil, "", "", false
+	if (strings.TrimSpace(p.Title) == "" && !p.HeadingIsTitle) || structure.IsPlaceholder(res.Title) {
+		res.Title = "" // the file's name is a better one
+	}
+	res.Warnings = append(res.Warnings, b.warnings...)
 	if b.full {
 		res.Warnings = append(res.Warnings, fmt.Sprintf("the text is cut off after %d MB", maxBytes>>20))
 	}

@@ -15,6 +15,17 @@ const (
 	ODT     = "application/vnd.oasis.opendocument.text"
 	ODS     = "application/vnd.oasis.opendocument.spreadsheet"
 	ODP     = "application/vnd.oasis.opendocument.presentation"
+
+	Markdown = "text/markdown"
+	CSV      = "text/csv"
+	TSV      = "text/tab-separated-values"
+	EPUB     = "application/epub+zip"
+	Mail     = "message/rfc822"
+
+	DOC = "application/msword"
+	XLS = "application/vnd.ms-excel"
+	PPT = "application/vnd.ms-powerpoint"
+	RTF = "application/rtf"
 )
 
 // Office returns the types of office documents.

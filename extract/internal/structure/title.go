@@ -14,6 +14,9 @@ var (
 	machineName = regexp.MustCompile(`(?i:\.(html?|php|aspx?|docx?|odt|pdf|pptx?|xlsx?|md|txt))$|^[\p{Ll}\d]+([:_/][\p{Ll}\d:_/.-]+)+( \[.*\])?$|^[\p{Ll}\d.-]+ \[.*\]$`)
 )
 
+// IsPlaceholder reports whether a title is empty, or one that nobody chose.
+func IsPlaceholder(title string) bool { return placeholder.MatchString(title) }
+
 // BetterTitle returns the page's heading if its title is a poor one, or else "".
 // A heading that has words which no snippet may show is not taken.
 func (p *Page) BetterTitle(title string, noSnippet []Span) string {

@@ -9,6 +9,10 @@ import (
 
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/extract/article"
+	"github.com/spinne/spinne/extract/commonmark"
+	"github.com/spinne/spinne/extract/csv"
+	"github.com/spinne/spinne/extract/email"
+	"github.com/spinne/spinne/extract/epub"
 	"github.com/spinne/spinne/extract/markdown"
 	"github.com/spinne/spinne/extract/office"
 	"github.com/spinne/spinne/extract/pdf"
@@ -26,6 +30,11 @@ type extraction struct {
 	Office              *bool   `json:"office"`
 	OfficeMaxMembers    int     `json:"office_max_members" is:"positive"`
 	OfficeMaxUnpackedMB float64 `json:"office_max_unpacked_mb" is:"positive"`
+
+	MarkdownFiles *bool `json:"markdown_files"`
+	CSV           *bool `json:"csv"`
+	EPUB          *bool `json:"epub"`
+	Email         *bool `json:"email"`
 }
 
 type pageByURL struct {
@@ -186,7 +195,24 @@ func (e extraction) extractor(mistake blame) (all extract.Extractor, pdfs *pdf.E
 			parts = append(parts, pdfs)
 		}
 	}
-	return extract.Combine(parts...), pdfs
+	return e.withTextFormats(parts, general.Markdown), pdfs
+}
+
+// withTextFormats joins parts and the formats that have no settings of their own.
+func (e extraction) withTextFormats(parts []extract.Extractor, renderer extract.Renderer) extract.Extractor {
+	if !isOff(e.MarkdownFiles) {
+		parts = append(parts, commonmark.New(commonmark.Config{Markdown: renderer}))
+	}
+	if !isOff(e.CSV) {
+		parts = append(parts, csv.New(csv.Config{Markdown: renderer}))
+	}
+	if !isOff(e.EPUB) {
+		parts = append(parts, epub.New(epub.Config{Markdown: renderer}))
+	}
+	if !isOff(e.Email) {
+		parts = append(parts, email.New(email.Config{Markdown: renderer, Attachments: extract.Combine(parts...)}))
+	}
+	return extract.Combine(parts...)
 }
 
 func (e extraction) officeOptions(renderer extract.Renderer) []office.Option {
