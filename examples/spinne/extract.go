@@ -112,7 +112,7 @@ func (t *tool) extractFile(ctx context.Context, in *input, address string) (*ext
 		return nil, fmt.Errorf("%s: %w", in.name, err)
 	}
 	doc := &index.Document{
-		Source: in.source.Name, Key: address, URL: address, Title: res.Title, Text: res.Text, Language: res.Language,
+		Source: in.source.Name, Key: address, URL: address, Title: cmp.Or(res.Title, filepath.Base(in.name)), Text: res.Text, Language: res.Language,
 		MediaType: input.MediaType, Modified: cmp.Or(res.Date, res.Modified, modified), Truncated: input.Truncated,
 		Fields: res.Fields, Markdown: res.Markdown,
 	}

@@ -16,6 +16,10 @@ const (
 	Date   Type = "date"   // RFC 3339
 )
 
+// FileName names the field that holds the name of a document's file. A search
+// weighs its words like those of the title.
+const FileName = "file_name"
+
 // A Field is a named piece of metadata with one or more values.
 type Field struct {
 	Name string `json:"name"`

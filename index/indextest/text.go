@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/field"
 )
 
 // findsEach checks queries against the keys they must find, apart by spaces.
@@ -86,12 +87,14 @@ func ranking(t *testing.T, x Index) {
 	filler := strings.Repeat("lorem ipsum dolor ", 10)
 	upsert(t, x,
 		titled("body", "Notes", "apple "+filler), titled("title", "Apple", filler),
+		page("mentioned", "menu menu menu "+filler),
+		with(titled("named", "Week ten", filler), func(d *index.Document) { d.Fields = field.List{field.New(field.FileName, "menu.pdf")} }),
 		page("once", "pear "+filler), page("often", "pear pear pear "+filler),
 		page("long", "plum "+strings.Repeat(filler, 10)), page("short", "plum "+filler),
 		page("apart", "red "+filler+" wine"), page("together", filler+" red wine"),
 		page("common1", "fig "+filler), page("common2", "fig "+filler), page("common3", "fig "+filler), page("rare", "kiwi "+filler),
 		in("de", "compound", "Urlaubsantrag Urlaubsplan "+filler), in("de", "word", "Urlaub "+filler))
-	for text, best := range map[string]string{"apple": "title", "pear": "often", "plum": "short", "red wine": "together", "fig OR kiwi": "rare", "Urlaub": "word"} {
+	for text, best := range map[string]string{"apple": "title", "menu": "named", "pear": "often", "plum": "short", "red wine": "together", "fig OR kiwi": "rare", "Urlaub": "word"} {
 		if hits := search(t, x, index.Query{Text: text}).Hits; len(hits) < 2 || hits[0].Key != best || hits[0].Score <= hits[1].Score {
 			t.Errorf("%q: want %q alone at the top of %+v", text, best, hits)
 		}

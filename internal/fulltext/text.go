@@ -98,7 +98,11 @@ func (t *Text) pieces(part Part) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		switch part {
 		case Title:
-			yield(t.Title)
+			for _, title := range append([]string{t.Title}, t.Fields.Texts(field.FileName)...) {
+				if !yield(title) {
+					return
+				}
+			}
 		case Body:
 			yield(t.Body)
 		case Headings:

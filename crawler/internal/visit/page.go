@@ -269,7 +269,7 @@ func (v *Visitor) mediaType(req FetchRequest, h http.Header, head []byte) (media
 	if mediaType == "" && v.DefaultType != "" {
 		return ParseType(v.DefaultType)
 	}
-	return extract.Detect(mediaType, req.URL, head), charset
+	return v.detect(mediaType, req.URL, h, head), charset
 }
 
 // ParseType splits a Content-Type, also one that is not well-formed.

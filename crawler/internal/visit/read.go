@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,9 +34,8 @@ func (v *Visitor) read(ctx context.Context, r *Result, in *extract.Input, body *
 	}
 	r.Bytes = need
 	res := &extract.Result{}
-	if in.Truncated = body.Cut; in.Truncated && extract.NeedsWholeBody(in.MediaType) {
-		res.Title = pattern.Readable(path.Base(weburl.Path(in.URL)))
-	} else {
+	in.Truncated = body.Cut
+	if !in.Truncated || !extract.NeedsWholeBody(in.MediaType) { // or else it is found by its name alone
 		var err error
 		if in.Body, err = body.Bytes(); err != nil {
 			return err
@@ -104,6 +102,7 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 
 	r.Document = document(in, res)
 	r.Content.Hash = contentHash(r.Document)
+	r.nameFile(h)
 	if !res.Modified.IsZero() {
 		if r.Content.DateFrom = page.FromPage; res.Modified.After(r.Content.Date) {
 			r.Content.Date, r.DateIsNow = res.Modified, false
