@@ -412,3 +412,41 @@ func TestAnUnchangedSiteCostsOneRequestForEachURL(t *testing.T) {
 		w.equal("requests", len(w.Requests()), 35)
 	})
 }
+
+func TestAWordyNotFoundPageIsGoneIfAnInventedURLGetsItToo(t *testing.T) {
+	scenario(t, func(w *world) {
+		wordy := ct.HTML("Page not found | Acme", strings.Repeat("Acme is registered in many countries. ", 20))
+		w.page("/", "/a", "/b")
+		w.Set("/a", wordy)
+		w.Set("/b", wordy)
+		w.wantCounts(w.run(), "3 added")
+		w.Set("/spinne-no-such-page-4f7a", wordy)
+		w.wantCounts(w.run(crawler.Full()), "1 updated, 2 deleted")
+		w.run()
+		w.equal("requests", w.requested(), "/ /a /b /robots.txt /spinne-no-such-page-4f7a")
+	})
+}
+
+func TestARobotsFileThatIsMissingOnceDeletesNothing(t *testing.T) {
+	for _, answer := range []ct.Page{{Status: http.StatusNotFound}, ct.File("text/plain", "")} {
+		scenario(t, func(w *world) {
+			w.page("/")
+			w.page("/listed")
+			w.sitemap("/map.xml", entry("/listed"))
+			w.Set("/robots.txt", ct.File("text/plain", "Sitemap: "+origin+"/map.xml"))
+			w.run()
+			w.Break("/robots.txt", ct.Fault{Answer: &answer, Times: 1})
+			w.wantCounts(w.run(), "2 unchanged")
+			w.Set("/robots.txt", answer)
+			w.wantCounts(w.run(), "1 unchanged, 1 deleted")
+		})
+	}
+}
+
+func TestAPurgeHidesPagesBehindANewLogin(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.handbook()
+		w.breakBelow("/north", ct.Fault{Answer: new(ct.HTML("Intranet", "Access denied"))})
+		w.wantMention(w.purgeTo(crawler.StatusPartial).Problems, "11 documents are kept and hidden")
+	})
+}

@@ -1,6 +1,7 @@
 package crawler_test
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -31,6 +32,18 @@ func TestAHeaderThatIdentifiesCountsAsALogin(t *testing.T) {
 	}
 }
 
+// classified has the options of a source that keeps confidential pages for the board.
+func classified(t *testing.T) []crawler.Option {
+	extractor, err := extract.New(extract.WithSettings(extract.Settings{Fields: []extract.FieldRule{{Name: "class", XPath: "//*[@id='class']"}}}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return []crawler.Option{crawler.WithExtractor(extractor), crawler.WithAccess(crawler.Access{
+		Default: []acl.Principal{acl.Everyone},
+		Rules:   []acl.Rule{{Action: acl.Grant, Principal: "board", Field: "class", Pattern: "confidential"}},
+	})}
+}
+
 func TestWhatMayBeIncompleteWidensNoACL(t *testing.T) {
 	secret := ct.HTML("Plan", strings.Repeat("Some words. ", 100))
 	secret.Body = strings.Replace(secret.Body, "</body>", "<span id=class>confidential</span></body>", 1)
@@ -49,14 +62,7 @@ func TestWhatMayBeIncompleteWidensNoACL(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, func(w *world) {
-				extractor, err := extract.New(extract.WithSettings(extract.Settings{Fields: []extract.FieldRule{{Name: "class", XPath: "//*[@id='class']"}}}))
-				if err != nil {
-					t.Fatal(err)
-				}
-				w.with(crawler.WithExtractor(extractor), crawler.WithAccess(crawler.Access{
-					Default: []acl.Principal{acl.Everyone},
-					Rules:   []acl.Rule{{Action: acl.Grant, Principal: "board", Field: "class", Pattern: "confidential"}},
-				}))
+				w.with(classified(t)...)
 				w.page("/", "/plan")
 				w.Set("/plan", secret)
 				if c.known {
@@ -76,4 +82,24 @@ func TestWhatMayBeIncompleteWidensNoACL(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestASiteWithoutEndTagsIsIndexedAndStillGuarded(t *testing.T) {
+	scenario(t, func(w *world) {
+		chunked := func(body string) ct.Page {
+			return ct.Page{Handler: http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(rw, "<html><body>"+body) })}
+		}
+		w.with(classified(t)...)
+		w.Set("/", chunked(`<a href=/open>a</a><a href=/plan>b</a>`))
+		w.Set("/open", chunked("<p>For all"))
+		w.Set("/plan", chunked(`<script>s = "</body>"</script><p>Plan <span id=class>confidential</span>`))
+		w.wantMention(w.run().Warnings, "mass deletion allowed") // nothing vouches for the start page
+		w.wantVisible("/open")
+		w.run(crawler.AllowMassDelete())
+		w.run()
+		w.wantVisible("/ /open")
+		w.Set("/plan", chunked(`<script>s = "</body>"</script><p>Plan`))
+		w.run()
+		w.wantVisible("/ /open")
+	})
 }

@@ -26,7 +26,10 @@ func (h *history) badDay() {
 	switch h.rng.IntN(5) {
 	case 0:
 		fault := pick(h.model, Status(http.StatusNotFound), Status(http.StatusForbidden), Fault{Answer: new(SoftNotFound())},
-			Fault{Answer: new(TemporaryRedirect("/nowhere"))}, Fault{Answer: new(HTML("page", "text").WithHeader("X-Robots-Tag", "noindex"))})
+			Fault{Answer: new(TemporaryRedirect("/nowhere"))})
+		if h.unbelieved && h.chance(4) { // for a new page, one noindex is all that there is to know
+			fault = Fault{Answer: new(HTML("page", "text").WithHeader("X-Robots-Tag", "noindex"))}
+		}
 		fault.Times = 1
 		h.breakSome(h.documentURLs(), 1+h.rng.IntN(5), fault)
 	case 1:

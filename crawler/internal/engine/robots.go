@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/spinne/spinne/crawler/internal/ledger"
+	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/progress"
 )
 
@@ -14,6 +15,11 @@ type knownRobots struct {
 	progress *progress.Progress
 	// believes reports whether the run has the go-ahead.
 	believes func() bool
+}
+
+func (k knownRobots) Has(ctx context.Context, origin string) (bool, error) {
+	p, err := k.ledger.LoadOne(ctx, page.RobotsKey(origin), true)
+	return err == nil && p.Links != "", err
 }
 
 func (k knownRobots) Remember(ctx context.Context, origin string, file []byte) error {

@@ -51,25 +51,27 @@ func (m purge) decide(p *Planned) *ledger.Edit {
 	e := &ledger.Edit{Before: before, After: *before}
 	crawlDoubts := before.Doubt.Stage != page.Believed && !before.Doubt.Purge
 	goes := before.Doc.Present && reason != page.CanonicalAlias && m.policy.Source.Sweep.Purges(reason)
-	switch rejected := before.Doubt.Due(run) && before.Doubt.Stage == page.Rejected; {
-	case crawlDoubts:
-		return nil
-	case !goes && !rejected && before.Doubt.Run == run:
-		e.After.Doubt = page.Doubt{Runs: before.Doubt.Runs}
-		return e
-	case !goes && !rejected:
+	if crawlDoubts {
 		return nil
 	}
-	after, _ := m.policy.Rules.Decide(*before, &p.Result.FetchResult, page.Visit{Now: time.Now()})
-	if after.Doubt.Stage == page.Believed {
-		e.After = after
+	answer, v := &p.Result.FetchResult, page.Visit{Now: time.Now()}
+	var doubt page.Doubt
+	mayBeWall := before.Doc.Present && answer.Document != nil && answer.Face.Private()
+	if rejected := before.Doubt.Due(run) && before.Doubt.Stage == page.Rejected; goes || rejected || mayBeWall {
+		doubt = m.policy.Rules.Assess(before, answer, v)
+	}
+	switch {
+	case doubt.Stage == page.Believed && goes:
+		e.After, _ = m.policy.Rules.Decide(*before, answer, v)
 		e.After.KeepCrawl(before)
 		e.After.Purge = run
-	} else if after.Doc.Withdrawn {
+	case doubt.Stage == page.Believed && before.Doubt.Run != run:
+		return nil
+	case doubt.Stage == page.StandIn && doubt.Look.Private && before.Doc.Maybe():
 		e.Write = e.After.Hide()
 	}
-	e.After.Doubt = after.Doubt
-	e.After.Doubt.Purge, e.After.Doubt.Runs = true, before.Doubt.Runs // only crawls make it last
+	doubt.Purge, doubt.Runs = true, before.Doubt.Runs // only crawls make it last
+	e.After.Doubt = doubt
 	return e
 }
 

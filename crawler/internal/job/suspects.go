@@ -17,9 +17,9 @@ type Suspects struct {
 	// kept has answers that were set aside, as far as they fit into room.
 	kept map[string]keptAnswer
 	room int64
-	// sayings has, by the checksum of each text that pages have changed to, that of the
-	// text which the first of them had.
-	sayings *recent.Map[int64]
+	// sayings has, by the checksum of each text that pages have changed to, what the
+	// first of them was.
+	sayings *recent.Map[page.Outline]
 	// changed says that there is any.
 	changed bool
 }
@@ -33,7 +33,7 @@ type keptAnswer struct {
 
 // NewSuspects returns one that keeps up to so many bytes of answers.
 func NewSuspects(bytes int64) *Suspects {
-	return &Suspects{kept: map[string]keptAnswer{}, room: bytes, sayings: recent.New[int64](1 << 12)}
+	return &Suspects{kept: map[string]keptAnswer{}, room: bytes, sayings: recent.New[page.Outline](1 << 12)}
 }
 
 func (s *Suspects) keep(p *page.Page, r *visit.Result) {
@@ -62,10 +62,13 @@ func (s *Suspects) take(p *page.Page) *visit.Result {
 // resembles reports whether an answer has the text that another page, which differed
 // from p, has just changed to. That catches what no single answer shows: a stand-in
 // inside the site's template, and one for a page that is new.
-func (s *Suspects) resembles(p *page.Page, a *page.FetchResult, known bool) bool {
-	if !a.Face.Short || a.Content.Redirect != "" || a.Content.Outline == p.Last.Outline {
+func (s *Suspects) resembles(p *page.Page, a *page.FetchResult) bool {
+	same := a.Content.Outline == p.Last.Outline || (a.Document != nil && a.Content.Hash == p.Last.Hash)
+	if same || !a.Face.Short || a.Content.Redirect != "" {
 		return false
 	}
+	own := p.Was()
+	known := own != page.Outline{}
 	s.mu.Lock()
 	s.changed = s.changed || known
 	anyChanged := s.changed
@@ -78,7 +81,7 @@ func (s *Suspects) resembles(p *page.Page, a *page.FetchResult, known bool) bool
 	defer s.mu.Unlock()
 	was, said := s.sayings.Get(saying)
 	if !said && known {
-		s.sayings.Put(saying, p.Last.Outline.Text)
+		s.sayings.Put(saying, own)
 	}
-	return said && was != p.Last.Outline.Text
+	return said && was != own
 }

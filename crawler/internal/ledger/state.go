@@ -57,6 +57,8 @@ type Origin struct {
 	Sitemap  bool  `json:"sitemap,omitempty"`
 	// Direct says that it answered with a page, not a redirect.
 	Direct bool `json:"direct,omitempty"`
+	// OmitsEndTags says that it is HTML without them, as the site's other pages may be.
+	OmitsEndTags bool `json:"omitsEndTags,omitempty"`
 	// Areas are its additions to the default scope: a twin, or the hosts that a
 	// file lists.
 	Areas []scope.Area `json:"areas,omitempty"`

@@ -16,7 +16,7 @@ func (p *Page) code(c *coder) {
 	text(c, &p.Spelling, &p.FoundOn)
 	number(c, &p.Run, &p.Met, &p.FailingSince, &p.MissedIn, &p.Purge, &p.Pushed, &p.ChangedIn)
 	number(c, &p.Depth, &p.Redone, &p.Failures, &p.Missed, &p.Pushes)
-	outlined := p.Last.Outline != Outline{} || p.Last.Rechecks != 0
+	outlined := p.Last.Outline != Outline{} || p.Last.Doubtful
 	doubted := p.Doubt != Doubt{}
 	c.flags(&p.Redo, &p.Held, &outlined, &doubted)
 	text(c, &p.Change)
@@ -36,6 +36,7 @@ func (p *Page) code(c *coder) {
 		p.Last.Outline.code(c)
 		number(c, &p.Last.Sign)
 		number(c, &p.Last.Rechecks)
+		c.flags(&p.Last.Doubtful)
 		c.flags(&p.Last.Closed)
 	}
 	if doubted {

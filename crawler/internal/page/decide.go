@@ -43,6 +43,8 @@ type Rules struct {
 	NeedsFields bool
 	// FieldsDecide reports whether they can make a difference for a page.
 	FieldsDecide func(p *Page) bool
+	// OmitsEndTags reports whether other pages show that the site does.
+	OmitsEndTags func(p *Page) bool
 	// AllowMassDelete believes stand-ins and broken bodies.
 	AllowMassDelete bool
 	// Hook may change a document, or drop it with an outcome. It may be nil.
@@ -92,7 +94,7 @@ func (r *Rules) Decide(p Page, a *FetchResult, v Visit) (Page, Write) {
 		p.Redone = 0
 	}
 	p.Run, p.Met, p.Redo = r.Run, v.Now.Unix(), false
-	p.Doubt = r.Judge(&before, a, v)
+	p.Doubt = r.Assess(&before, a, v)
 	var w Write
 	switch reason, stage := a.Outcome.Reason, p.Doubt.Stage; {
 	case stage == SetAside || stage == StandIn || stage == Broken:
@@ -206,21 +208,6 @@ func (r *Rules) read(p, before *Page, a *FetchResult, v Visit) Write {
 		p.Doc.Fields, p.Doc.FieldsKnown = a.Document.Fields, true
 	}
 	return Write{Document: doc}
-}
-
-// aclOf returns the ACL of an answer's document. What may be incomplete has none if
-// the rest could narrow it.
-func (r *Rules) aclOf(p *Page, old *LastContent, a *FetchResult) (acl.ACL, error) {
-	const depends = "its ACL depends on its fields, and some may be missing: "
-	switch {
-	case a.Ending == Whole || !r.NeedsFields || !r.FieldsDecide(p):
-	case a.Ending == OverLimit:
-		return nil, errors.New(depends + "it was cut at Limits.DocumentBytes")
-	case a.Ending == MaybeCut || a.Ending == LikelyCut || (old.Closed && !r.AllowMassDelete):
-		p.Last.Closed = old.Closed // so that it does not become the usual
-		return nil, errors.New(depends + "its body seems to end early; if it is whole, add its URL to ErrorPages.Except")
-	}
-	return r.ACL(p, a.Document.Fields)
 }
 
 // AliasOf returns the outcome of a page that stands for another.

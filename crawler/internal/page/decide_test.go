@@ -87,3 +87,46 @@ func TestDecide(t *testing.T) {
 		}
 	}
 }
+
+func TestAssess(t *testing.T) {
+	visit, rules := Visit{Now: time.Now()}, rulesFor(2, acl.Public(), nil)
+	const text = "Whoever comes by bicycle finds the racks behind the canteen, next to the gate. They have a roof, and a pump hangs on the wall."
+	shows := func(title, text string, sign Sign) *FetchResult {
+		a := content(text)
+		a.Face, a.Content.Outline = Face{Title: title, Text: text, Short: true, Sign: sign}, OutlineOf(title, text)
+		return a
+	}
+	known, _ := rulesFor(1, acl.Public(), nil).Decide(Page{Key: "a"}, shows("Bicycles", text, NoSign), visit)
+	released := known
+	released.Last.Outline = Outline{}
+	with := func(d Doubt) Page {
+		p := known
+		p.Doubt = d
+		return p
+	}
+	other := shows("Hoppla", "Gleich wieder da", NoSign)
+	for _, c := range []struct {
+		name   string
+		page   Page
+		answer *FetchResult
+		want   Stage
+	}{
+		{"an edit", known, shows("Bicycles", text+" It is free.", NoSign), Believed},
+		{"another page", known, other, SetAside},
+		{"another page, for a record of the first release", released, other, SetAside},
+		{"another page, accepted", with(Doubt{Stage: Accepted, Run: 2, Look: other.Look()}), other, Believed},
+		{"another page, rejected", with(Doubt{Stage: Rejected, Run: 2}), answer(HTTPError), StandIn},
+		{"a notice", known, shows("Just a moment", "", Notice), StandIn},
+		{"a notice that has lasted", with(Doubt{Runs: DoubtedRuns}), shows("Just a moment", "", Notice), SetAside},
+		{"a notice on a new page", Page{}, shows("Just a moment", "", Notice), Believed},
+		{"a named notice on a new page", Page{}, shows("Wait", "", Named), StandIn},
+		{"a broken link", Page{}, answer(Gone), Believed},
+		{"refused, after a 404", askAgain(known, Gone), answer(AccessDenied), SetAside},
+		{"no time to ask again", askAgain(known, Gone), answer(Budget), Unasked},
+		{"gone, as the run without time saw", with(Doubt{Stage: Unasked, Run: 1, Ends: Gone}), answer(Gone), Believed},
+	} {
+		if got := rules.Assess(&c.page, c.answer, visit); got.Stage != c.want {
+			t.Errorf("%s: got the stage %d, want %d", c.name, got.Stage, c.want)
+		}
+	}
+}

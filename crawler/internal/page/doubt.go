@@ -1,7 +1,6 @@
 package page
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 )
@@ -64,79 +63,6 @@ func (d *Doubt) Due(run int64) bool {
 	return d.Run == run && (d.Stage == Accepted || d.Stage == AskAgain || d.Stage == Rejected)
 }
 
-// A Sign is what a page's own words show it to be.
-type Sign int
-
-// The signs. They are stored.
-const (
-	NoSign Sign = iota
-	// Notice is a bot challenge, a consent wall, or a maintenance or error page.
-	Notice
-	// SignIn asks the reader to sign in, or refuses access.
-	SignIn
-	// Named is a stand-in that the source's settings name.
-	Named
-)
-
-// A Look is what an answer is compared with others by.
-type Look struct {
-	// Title is for people. For a redirect, it and the next two are those of the target.
-	Title string
-	Sign  Sign
-	// Private says that the answer may mean that the page has become private.
-	Private bool
-	Outline Outline
-	// Exact is the checksum of the text without ids, and Loose without any number or
-	// address. They are zero if there is no text, or too much for a stand-in.
-	Exact, Loose int64
-	// Target is where a temporary redirect ends, without the query.
-	Target string
-}
-
-// Describe names a stand-in for people.
-func (l *Look) Describe() string {
-	title := "a page without a title"
-	if l.Title != "" {
-		title = `"` + l.Title + `"`
-	}
-	switch {
-	case l.Target == "":
-		return title
-	case l.Title == "":
-		return "a redirect to " + l.Target
-	}
-	return fmt.Sprintf("a redirect to %s (%s)", l.Target, title)
-}
-
-// Groups reports whether other answers can be like this one.
-func (l *Look) Groups() bool { return l.Exact != 0 || l.Target != "" }
-
-// Outcome returns that of a page that has answered with this stand-in.
-func (l *Look) Outcome(status int) Outcome {
-	o := Outcome{Reason: HTTPError, Detail: "the server sent " + l.Describe() + " in place of the page", Status: status}
-	if l.Sign == Named {
-		o.Detail += ", and a pattern of ErrorPages.StandIns matches that"
-	}
-	return o
-}
-
-// Look returns what the answer is compared by.
-func (a *FetchResult) Look() Look {
-	face := a.Face
-	l := Look{Title: Line(face.Title, 100), Sign: face.Sign, Outline: a.Content.Outline, Private: face.Private()}
-	if face.Short {
-		l.Exact, l.Loose = checksum(withoutIDs(face.Text, false)), checksum(withoutIDs(face.Text, true))
-	}
-	l.Target = TargetOf(face.URL)
-	return l
-}
-
-// TargetOf returns the [Look.Target] of a redirect that ends at a URL.
-func TargetOf(url string) string {
-	url, _, _ = strings.Cut(url, "?")
-	return Line(url, 300)
-}
-
 // RedirectsForNow reports whether the answer is a redirect, and not a permanent one.
 func (a *FetchResult) RedirectsForNow() bool {
 	status := a.Outcome.Status
@@ -147,8 +73,8 @@ func (a *FetchResult) RedirectsForNow() bool {
 // without the face of its target.
 func (a *FetchResult) NeedsTarget(p *Page) bool { return a.RedirectsForNow() && ends(p, a) != "" }
 
-// Judge returns the doubt about an answer for p.
-func (r *Rules) Judge(p *Page, a *FetchResult, v Visit) Doubt {
+// Assess returns the doubt about an answer for p.
+func (r *Rules) Assess(p *Page, a *FetchResult, v Visit) Doubt {
 	last, d := p.Doubt, Doubt{Run: r.Run, At: v.Now.UnixMilli(), Runs: p.Doubt.Runs}
 	if last.Run == r.Run {
 		d.Rounds = last.Rounds
@@ -234,17 +160,29 @@ func samePlace(a, b string) bool {
 	return a == b
 }
 
-// Comparable reports whether p's outline is known, and from today's extraction.
-func (r *Rules) Comparable(p *Page) bool {
-	return p.Last.Outline != (Outline{}) && !r.reextracts(&p.Last)
+// Was returns what tells p's last content from that of other pages. For a record of the
+// first release, that is its hash in the place of a title.
+func (p *Page) Was() Outline {
+	if p.Last.Outline == (Outline{}) && p.Last.Hash != "" {
+		return Outline{Title: checksum(p.Last.Hash)}
+	}
+	return p.Last.Outline
 }
 
 // replaces reports whether an answer may be another page in the place of a known one.
 func (r *Rules) replaces(p *Page, a *FetchResult) bool {
-	if !a.Face.Short || a.Content.Redirect != "" {
+	old, now := &p.Last, a.Content.Outline
+	switch {
+	case !a.Face.Short || a.Content.Redirect != "":
 		return false
+	case old.Redirect != "":
+		return true
+	case old.Outline == Outline{}:
+		return old.Hash != "" && old.Hash != a.Content.Hash && now.Size <= shortBytes
+	case r.reextracts(old): // every text may differ
+		return now != old.Outline && (now.Size <= shortBytes || now.Size < old.Outline.Size/2)
 	}
-	return p.Last.Redirect != "" || (r.Comparable(p) && a.Content.Outline.replaces(p.Last.Outline))
+	return now.replaces(old.Outline)
 }
 
 // looksLikeStandIn reports whether a known page has turned into what its own words
@@ -311,40 +249,3 @@ func mayBePrivate(last, d *Doubt, o Outcome) bool {
 	refused := last.Stage == AskAgain && (last.Ends == AccessDenied || last.Ends == NoIndex || last.Look.Private)
 	return refused && (o.Reason.Failing() || o.Reason == Budget)
 }
-
-// How many runs read a page again, whatever its lastmod and Last-Modified say.
-const (
-	// briefRechecks are for content that may be cut short, or is a short page under a new title.
-	briefRechecks = 3
-	// longRechecks are for what looks like a stand-in, and is indexed all the same.
-	longRechecks = 100
-)
-
-// distrust keeps a doubtful answer from setting what would stop the next run from
-// reading the page again.
-func (r *Rules) distrust(p, before *Page, a *FetchResult) {
-	c, old := &p.Last, &before.Last
-	replaced := r.replaces(before, a)
-	if !replaced {
-		c.Rechecks = max(old.Rechecks-1, 0)
-	}
-	retitled := c.Outline.Title != old.Outline.Title && (replaced || old.Outcome.Reason.Ends())
-	isShort := a.Face.Short && c.Outline.Size <= shortBytes
-	switch {
-	case c.Sign != NoSign && (c.Sign != old.Sign || replaced), before.Doubt.Grouped, old.Closed && a.Ending.uncounted():
-		c.Rechecks = longRechecks
-	case a.Ending == LikelyCut, a.Ending == MaybeCut && c.Hash != old.Hash, retitled && isShort && old.Rechecks == 0:
-		c.Rechecks = max(c.Rechecks, briefRechecks)
-	}
-	if c.Rechecks > 0 {
-		c.LastModified = "" // an older page would pass for unchanged
-	}
-	mayEndEarly := a.Ending.uncounted() || (a.Ending == Counted && old.Closed)
-	underTrueETag := replaced && c.ETag == old.ETag
-	if mayEndEarly || underTrueETag || c.Sign != NoSign {
-		c.ETag, c.LastModified = "", ""
-	}
-}
-
-// Distrust has the next runs read a page again whose content has turned out to be a stand-in.
-func (c *LastContent) Distrust() { c.Rechecks, c.ETag, c.LastModified = longRechecks, "", "" }

@@ -89,7 +89,7 @@ func (g Graph) canonical(p *Page) (*Page, error) {
 	}
 	reached, reason, read := target.Reached(g.Run), target.Outcome.Reason, target.Last.Outcome.Reason
 	switch {
-	case reached && read == CanonicalAlias && (reason == read || reason.Failing()):
+	case (reached || !g.Complete) && read == CanonicalAlias && (reason == read || reason.Failing()):
 		return target, nil
 	case !reached && g.Complete, !target.Doc.Present, reason.Ends(), reason.Unwanted(), read.Ends():
 		return nil, nil

@@ -282,7 +282,8 @@ func later(a, b time.Time) time.Time {
 // it was read. Entries of discovered sitemaps count only if trustAll.
 func (r *Rules) FreshBySitemap(p *Page, now time.Time, trustAll bool) bool {
 	listed := Summarize(p.Listings, r.PassOn)
-	if p.Failures > 0 || p.Last.Rechecks > 0 || p.Last.Outcome.Status/100 != 2 || p.Last.Listed != listed.Hash || p.Last.ListedACL != listed.ACLHash {
+	answered := p.Last.Outcome.Status/100 == 2 && p.Last.Outcome.Reason != Gone
+	if p.Failures > 0 || p.Last.Rechecks > 0 || !answered || p.Last.Listed != listed.Hash || p.Last.ListedACL != listed.ACLHash {
 		return false
 	}
 	read := time.Unix(p.Last.At, 0)

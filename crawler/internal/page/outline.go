@@ -2,6 +2,7 @@ package page
 
 import (
 	"hash/crc32"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,7 +10,7 @@ import (
 
 const (
 	// StandInBytes is the most text that a stand-in is taken to have.
-	StandInBytes = 16 << 10
+	StandInBytes = 64 << 10
 	// shortBytes is the length up to which a text may differ from others by an id alone.
 	shortBytes = 1 << 10
 	// endBytes is how much of a text's beginning and end an outline covers.
@@ -43,6 +44,16 @@ func (o Outline) replaces(old Outline) bool {
 	return o.Title != old.Title || o.Size < old.Size-old.Size/10 || (o.Head != old.Head && o.Tail != old.Tail)
 }
 
+var wide = regexp.MustCompile(`[\x{2e80}-\x{ffff}]+`)
+
+// spaceWide sets off the scripts that have no spaces from the ids in them.
+func spaceWide(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= 0x2e80 }) {
+		return text
+	}
+	return wide.ReplaceAllString(text, " $0 ")
+}
+
 // isLabel reports whether an id is likely to follow a word.
 func isLabel(word string) bool {
 	word = strings.Trim(word, "(:#=")
@@ -56,7 +67,7 @@ func isLabel(word string) bool {
 func withoutIDs(text string, loosely bool) string {
 	var kept strings.Builder
 	labelled := false
-	for word := range strings.FieldsSeq(text) {
+	for word := range strings.FieldsSeq(spaceWide(text)) {
 		numberOrAddress := loosely && (strings.Contains(word, "/") || !strings.ContainsFunc(word, unicode.IsLetter))
 		if !labelled && !numberOrAddress && !isID(word) {
 			kept.WriteString(word)
@@ -72,7 +83,7 @@ func isID(word string) bool {
 	digits, runs, hex := 0, 0, 0
 	for i := range len(word) {
 		switch c := word[i]; {
-		case c > unicode.MaxASCII: // in some scripts a whole sentence is one word
+		case c > unicode.MaxASCII:
 			return false
 		case '0' <= c && c <= '9':
 			digits++

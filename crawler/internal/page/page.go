@@ -106,7 +106,9 @@ type LastContent struct {
 	// Closed says that the body had the end tags of HTML.
 	Closed bool
 	// Rechecks counts the runs that are yet to ask for the page whatever its lastmod says.
+	// Doubtful says that it may be a stand-in, for as long as it stays the same.
 	Rechecks int
+	Doubtful bool
 }
 
 // A DateSource says where a document's date came from.

@@ -48,8 +48,8 @@ type Probe struct {
 	// keys are those of the pages on the way.
 	keys []string
 	// suspended says that it fails by looking like a maintenance page.
-	suspended bool
-	hasLinks  bool
+	suspended              bool
+	hasLinks, omitsEndTags bool
 	// asksToSignIn says that it has lost its links to a login. The run is then unsound,
 	// but visits the pages, to hide those that have become private.
 	asksToSignIn bool
@@ -118,6 +118,7 @@ func (r Prober) Probe(ctx context.Context, start string) (*Probe, error) {
 			p.Failure = outcome
 		case p.Result.Sitemap == nil:
 			p.hasLinks = r.leadsOn(p, within, content, links)
+			p.omitsEndTags = p.Result.Ending == page.MaybeCut && !stored.Last.Closed
 			r.suspendIfChanged(p)
 		}
 		return p, nil

@@ -153,7 +153,10 @@ func applyProbes(probes []*Probe, policy *source.Policy) startResults {
 				r.keys[key] = true
 			}
 		}
-		r.origins[p.Start] = ledger.Origin{Run: policy.Run.Number, HadLinks: p.hasLinks || p.asksToSignIn, Direct: len(p.keys) == 1, Sitemap: p.IsSitemap(), Areas: p.Twins}
+		r.origins[p.Start] = ledger.Origin{
+			Run: policy.Run.Number, HadLinks: p.hasLinks || p.asksToSignIn, Direct: len(p.keys) == 1, Sitemap: p.IsSitemap(),
+			OmitsEndTags: p.omitsEndTags, Areas: p.Twins,
+		}
 	}
 	for _, p := range probes {
 		if !p.suspended {

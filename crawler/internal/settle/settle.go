@@ -30,7 +30,7 @@ func (s Settler) Settle(ctx context.Context) (more bool, err error) {
 	settings := s.Policy.Source
 	graph := page.Graph{
 		Load: func(url string) (*page.Page, error) { return s.Ledger.LoadOne(ctx, settings.Key(url), false) },
-		Run:  s.Policy.Run.Number, Complete: settings.Complete && s.Policy.State.Report.Sound(), MaxHops: settings.Visits.MaxRedirects,
+		Run:  s.Policy.Run.Number, Complete: settings.Complete && len(s.Policy.State.Suspended) == 0, MaxHops: settings.Visits.MaxRedirects,
 	}
 	// All inheritances are added before any is taken away, so no ACL widens between.
 	unsettled, doubts := false, s.newReview()

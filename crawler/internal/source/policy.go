@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spinne/spinne/acl"
@@ -45,7 +46,7 @@ func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known l
 		Mappings: s.Mappings, PassOn: readers.PassOn, FieldPrefix: readers.FieldPrefix, SkipByDate: s.SkipByDate, NeedsFields: readers.NeedsFields(),
 		ACL:          func(pg *page.Page, extracted field.List) (acl.ACL, error) { return readers.ACL(pg, extracted, listed) },
 		FieldsDecide: readers.FieldsDecide, AllowMassDelete: allowMassDelete,
-		Visits: p.Fetches,
+		Visits: p.Fetches, OmitsEndTags: p.omitsEndTags,
 	}
 	if s.Hook != nil {
 		p.Rules.Hook = func(doc *index.Document) page.Outcome { return s.Hook(ctx, doc) }
@@ -55,6 +56,11 @@ func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known l
 
 // Fetches reports whether the scope lets a URL be requested.
 func (p *Policy) Fetches(url string) bool { return scope.Fetches(p.Scope.Check(url)) }
+
+func (p *Policy) omitsEndTags(pg *page.Page) bool {
+	omits := func(start string) bool { return p.Known.Origins[start].OmitsEndTags }
+	return !p.State.Starts[pg.Key] && slices.ContainsFunc(p.Source.Starts, omits)
+}
 
 // Verdict returns what the scope and the metadata conditions say about a page.
 func (p *Policy) Verdict(pg *page.Page, url string) page.Outcome {

@@ -63,13 +63,7 @@ func traits(l *page.Look, was page.Outline) []trait {
 
 // Add takes in the doubt about an answer for p.
 func (g *Groups) Add(p *page.Page, d *page.Doubt) {
-	var was page.Outline
-	if g.rules.Comparable(p) {
-		was = p.Last.Outline
-	} else if d.Look.Target != "" && p.Last.Hash != "" {
-		was = page.OutlineOf("", p.Key) // whatever it said, it was no redirect
-	}
-	for _, t := range traits(&d.Look, was) {
+	for _, t := range traits(&d.Look, p.Was()) {
 		said, _ := g.forming.Get(t.now)
 		if t.was != 0 && len(said) < Enough && !slices.Contains(said, t.was) {
 			said = append(said, t.was)

@@ -24,8 +24,13 @@ type Rules struct {
 // An article about an error says more than the error's page.
 const (
 	notFoundBytes = 300
-	noticeBytes   = 1000
+	// terseBytes is the same where the title has other words too.
+	terseBytes  = 120
+	noticeBytes = 1000
 )
+
+// headLines is the number of lines among which a page has its heading.
+const headLines = 4
 
 func phrases(alternatives ...string) *regexp.Regexp {
 	return regexp.MustCompile("^(?:" + strings.Join(alternatives, "|") + ")$")
@@ -45,20 +50,20 @@ var (
 		`(we ll be |we will be |be )?(right back|back soon|back shortly)`, `(503 )?(service|site|temporarily)( temporarily)? unavailable`, `wartungs(arbeiten|modus)`, `site en maintenance`,
 		`(5\d\d )?(internal server error|bad gateway|gateway time ?out)`, `database error`, `something went wrong`, `an error (has )?occurred`)
 	signIn = phrases(
-		`(please )?(sign|log) ?(in|on)( required| to continue| to your account)?`, `anmelden`, `anmeldung erforderlich`, `(access|permission) denied`,
+		`(please )?(sign|log) ?(in|on)( required| to continue| to your account)?`, `anmelden`, `inloggen`, `anmeldung erforderlich`, `(access|permission) denied`,
 		`(40[13] )?(forbidden|unauthori[sz]ed)`, `(authentication|authorization) required`, `zugriff verweigert`, `accès refusé`, `acceso denegado`)
 
-	titleBreak  = regexp.MustCompile(`\s[-–—·»>/]\s|[|:›‹]`)
+	titleBreak  = regexp.MustCompile(`\s[-–—·»>/]\s|[|›‹]|::`)
 	punctuation = regexp.MustCompile(`[^\pL\pN]+`)
 )
 
-// says reports whether a title or sentence, or a part of it, is one of the phrases.
-func says(phrases *regexp.Regexp, text string) bool {
-	is := func(part string) bool {
-		return phrases.MatchString(strings.TrimSpace(punctuation.ReplaceAllString(strings.ToLower(part), " ")))
-	}
-	return len(text) <= 200 && slices.ContainsFunc(titleBreak.Split(text, -1), is)
+// is reports whether a text is one of the phrases, its punctuation aside.
+func is(phrases *regexp.Regexp, text string) bool {
+	return len(text) <= 200 && phrases.MatchString(strings.TrimSpace(punctuation.ReplaceAllString(strings.ToLower(text), " ")))
 }
+
+// titleParts cuts a title from the name of its site.
+func titleParts(title string) []string { return titleBreak.Split(title, 8) }
 
 // proseBytes returns about how much of a page's text is outside links.
 func proseBytes(res *extract.Result) int {
@@ -71,19 +76,22 @@ func proseBytes(res *extract.Result) int {
 	return n
 }
 
-// firstSentence returns the first that is neither a link nor a part of the title.
-func firstSentence(res *extract.Result) string {
+// opening returns the first sentences of a page's first lines, links aside.
+func opening(res *extract.Result) (sentences []string) {
 	links := res.Links
 	for line := range strings.Lines(res.Text) {
 		for len(links) > 0 && strings.Contains(line, links[0].Text) {
 			line, links = strings.Replace(line, links[0].Text, "", 1), links[1:]
 		}
-		if line = strings.Trim(line, " \n|·»>/"); line != "" && !strings.Contains(res.Title, line) {
+		if line = strings.Trim(line, " \n|·»>/"); line != "" {
 			sentence, _, _ := strings.Cut(strings.ReplaceAll(line, "! ", " "), ". ")
-			return sentence
+			sentences = append(sentences, sentence)
+		}
+		if len(sentences) == headLines {
+			break
 		}
 	}
-	return ""
+	return sentences
 }
 
 // named returns the pattern that matches a page's title, or a line of its text.
@@ -99,20 +107,37 @@ func named(set pattern.Set, res *extract.Result) (expr string, ok bool) {
 	return "", false
 }
 
-// Gone returns why a page that answers 200 is taken for a 404, or "".
-func (r *Rules) Gone(res *extract.Result) string {
+// Gone returns why a page that answers 200 is taken for a 404, or "". maybe says that it
+// has the words of one, and too much else to tell by itself.
+func (r *Rules) Gone(res *extract.Result) (why string, maybe bool) {
 	if expr, ok := named(r.NotFound, res); ok {
-		return "it matches the pattern `" + expr + "` of ErrorPages.NotFound"
+		return "it matches the pattern `" + expr + "` of ErrorPages.NotFound", false
 	}
-	if proseBytes(res) > notFoundBytes {
-		return ""
+	prose := proseBytes(res)
+	if prose > noticeBytes && !mayMentionNotFound(res.Title) {
+		return "", false
 	}
-	for _, words := range []string{res.Title, firstSentence(res)} {
-		if says(notFound, words) {
-			return `it says "` + page.Line(words, 100) + `" and little else; if it is a real page, add its URL to ErrorPages.Except`
-		}
+	words := slices.Concat([]string{res.Title}, titleParts(res.Title), opening(res))
+	at := slices.IndexFunc(words, func(w string) bool { return mayMentionNotFound(w) && is(notFound, w) })
+	if at < 0 {
+		return "", false
 	}
-	return ""
+	// A program's "File not found" may begin an article.
+	aboutAPage := strings.Contains(words[at], "404") || !strings.Contains(strings.ToLower(words[at]), "file")
+	if plain := at == 0 && prose <= notFoundBytes; plain || (prose <= terseBytes && aboutAPage) {
+		return `it says "` + page.Line(words[at], 100) + `" and little else; ` + ToKeep, false
+	}
+	return "", true
+}
+
+// ToKeep is the advice for a page that is taken for a 404.
+const ToKeep = "if it is a real page, add its URL to ErrorPages.Except"
+
+// mayMentionNotFound spares most texts the regular expressions.
+func mayMentionNotFound(text string) bool {
+	text = strings.ToLower(text)
+	has := func(stem string) bool { return strings.Contains(text, stem) }
+	return slices.ContainsFunc([]string{"404", "found", "exist", "funden", "trouv", "contrad", "trovat", "vonden", "найден", "見つ", "找到"}, has)
 }
 
 // Sign returns what a page's title shows it to be.
@@ -123,21 +148,21 @@ func (r *Rules) Sign(res *extract.Result) page.Sign {
 	if proseBytes(res) > noticeBytes {
 		return page.NoSign
 	}
-	title := res.Title
+	title := titleParts(res.Title)[0]
 	if title == "" {
-		title = firstSentence(res)
+		title = append(opening(res), "")[0]
 	}
 	switch {
-	case says(signIn, title):
+	case is(signIn, title):
 		return page.SignIn
-	case says(notice, title):
+	case is(notice, title):
 		return page.Notice
 	}
 	return page.NoSign
 }
 
 var (
-	loginAddress  = regexp.MustCompile(`(?i)(log|sign)[-_]?(in|on)|\b(sso|saml|oauth2?|openid|adfs|cas|auth\w*|idp)\b|anmeld`)
+	loginAddress  = regexp.MustCompile(`(?i)(log|sign)[-_]?(in|on)|\b(sso|saml|oauth2?|openid|adfs|cas|auth|authorize|authenticate|idp)\b|anmeld`)
 	noticeAddress = regexp.MustCompile(`(?i)maintenance|wartung|status|offline|outage|unavailable|sorry|error|\b50\d\b|consent|challenge|captcha`)
 )
 
@@ -146,4 +171,11 @@ var (
 func Locked(url string, asked bool) bool {
 	url, _, _ = strings.Cut(url, "?")
 	return loginAddress.MatchString(url) || (!asked && !noticeAddress.MatchString(url))
+}
+
+// LeadsToLogin reports whether a page has little but a link to a login.
+func LeadsToLogin(res *extract.Result) bool {
+	const fewLinks = 3
+	isLogin := func(l extract.Link) bool { return Locked(l.Href, true) }
+	return len(res.Links) <= fewLinks && len(res.Text) <= notFoundBytes && slices.ContainsFunc(res.Links, isLogin)
 }

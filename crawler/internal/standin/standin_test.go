@@ -24,6 +24,10 @@ func TestAPagesOwnWords(t *testing.T) {
 		{"404 Not Found", article, nil, false, page.NoSign},
 		{"How to fix 404 Not Found", "Check the address.", nil, false, page.NoSign},
 		{"Status codes", "404 Not Found\n500 Internal Server Error", []string{"404 Not Found", "500 Internal Server Error"}, false, page.NoSign},
+		{"Error E1042", "File not found. Check the path.", nil, false, page.NoSign},
+		{`Forum: "File not found" | Support`, "Two answers", nil, false, page.NoSign},
+		{"404 Not Found - HTTP status reference", article[:200], nil, false, page.NoSign},
+		{"Elevator B: Maintenance", "On Monday.", nil, false, page.NoSign},
 		{"Room: 404", "Fourth floor.", nil, false, page.NoSign},
 		{"Just a moment...", "", nil, false, page.Notice},
 		{"Attention Required! | Acme", "Blocked.", nil, false, page.Notice},
@@ -37,7 +41,8 @@ func TestAPagesOwnWords(t *testing.T) {
 		for _, text := range c.links {
 			res.Links = append(res.Links, extract.Link{Text: text})
 		}
-		if gone, sign := new(Rules).Gone(res), new(Rules).Sign(res); (gone != "") != c.gone || sign != c.sign {
+		gone, _ := new(Rules).Gone(res)
+		if sign := new(Rules).Sign(res); (gone != "") != c.gone || sign != c.sign {
 			t.Errorf("%q: gone: %q, sign: %d", c.title, gone, sign)
 		}
 	}
@@ -58,6 +63,8 @@ func TestGroups(t *testing.T) {
 		{"twins that change together", 9, func(int) text { return text{"Twin", "Twin"} }, same, false},
 		{"with a request id", 4, distinct, func(i int) text { return text{fmt.Sprintf("Sorry 8f3a9c%02x", i), fmt.Sprintf("Ray ID: x%c", 'a'+i)} }, true},
 		{"with a counter and the address", 4, distinct, func(i int) text { return text{"Sorry", fmt.Sprintf("/p%d is number %d in line", i, i)} }, true},
+		{"with an id in Japanese", 4, distinct, func(i int) text { return text{"保守", fmt.Sprintf("番号は8f3a9c%02xです", i)} }, true},
+		{"under their own headings", 4, distinct, func(i int) text { return text{distinct(i).title, distinct(i).title + "\nPlease sign in"} }, true},
 		{"under their own titles", 4, distinct, func(i int) text { return text{distinct(i).title, "Accept our cookies"} }, true},
 		{"a rewrite", 9, distinct, func(i int) text { return text{distinct(i).title, fmt.Sprint("New text ", i)} }, false},
 		{"one title for all", 9, distinct, func(i int) text { return text{"Acme", distinct(i).text} }, false},

@@ -24,6 +24,8 @@ type findings struct {
 	// throttled has the pages that were not requested, and notices those that were written
 	// though they look like stand-ins.
 	throttled, notices examples
+	// unreadable has the pages whose ACL is.
+	unreadable examples
 }
 
 // examples counts pages, and keeps one.
@@ -46,6 +48,7 @@ func (f *findings) add(p *page.Page) {
 		return
 	}
 	f.standIns.add(p, run)
+	f.unreadable.addIf(p.Outcome.Reason == page.ACLUnreadable, p)
 	f.throttled.addIf(p.Outcome.Throttled, p)
 	f.notices.addIf(p.Last.Sign != page.NoSign && p.Outcome.Reason == page.Indexed && p.ChangeIn(run) != "", p)
 	f.unreadFailures = f.unreadFailures || p.IsUnreadFailure(run)
@@ -67,6 +70,9 @@ func (f *findings) report() {
 	f.standIns.report(f.progress)
 	if p := f.throttled.one; p != nil {
 		f.progress.Problem(ledger.HostThrottled, "%d pages are left for a later run; for example %s: %s", f.throttled.count, p.URL(), p.Outcome.Detail)
+	}
+	if p := f.unreadable.one; p != nil {
+		f.progress.Warn("%d pages have no ACL that can be relied on; for example %s: %s", f.unreadable.count, p.URL(), p.Outcome.Detail)
 	}
 	if f.notices.count >= standin.Enough {
 		f.progress.Warn("%d documents, such as %s, look like a bot check, a login or an error page, and the next run reads them again; ErrorPages.StandIns keeps such pages out",

@@ -27,7 +27,7 @@ func (s *standIns) add(p *page.Page, run int64) {
 	}
 	look := p.Doubt.Look
 	at := slices.IndexFunc(*s, func(k standIn) bool {
-		return k.look.Outline.Title == look.Outline.Title && k.look.Target == look.Target
+		return k.look.Target == look.Target && (k.look.Outline.Title == look.Outline.Title || k.look.Exact == look.Exact)
 	})
 	if at < 0 {
 		if len(*s) == maxStandIns {

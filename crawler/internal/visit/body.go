@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spinne/spinne/crawler/internal/page"
+	"github.com/spinne/spinne/crawler/internal/standin"
 	"github.com/spinne/spinne/extract"
 )
 
@@ -45,12 +46,19 @@ func ending(in *extract.Input, f framing) (_ page.Ending, closed bool) {
 }
 
 // hasEndTags looks near the end, where caches and ad servers may have added some.
-// Further up, a script may have the same tags in a string.
+// A script may have the same tags in a string.
 func hasEndTags(body []byte) bool {
 	for _, n := range []int{64, max(len(body)/4, 4<<10)} {
-		if hasAny(bytes.ToLower(body[max(len(body)-n, 0):]), "</html", "</body") {
+		tail := bytes.ToLower(body[max(len(body)-n, 0):])
+		at := max(bytes.LastIndex(tail, []byte("</html")), bytes.LastIndex(tail, []byte("</body")))
+		if at < 0 {
+			continue
+		}
+		if rest := bytes.TrimSpace(tail[at:]); len(rest) <= len("</html>") {
 			return true
 		}
+		before := bytes.ToLower(body[:max(len(body)-len(tail)+at, 0)])
+		return bytes.LastIndex(before, []byte("<script")) <= bytes.LastIndex(before, []byte("</script"))
 	}
 	return false
 }
@@ -64,31 +72,33 @@ func hasAny(body []byte, texts ...string) bool {
 }
 
 // outline notes what the page is compared with its earlier self by.
-func (v *Visitor) outline(r *Result, in *extract.Input, res *extract.Result, f framing) {
+func (r *Result) outline(rules *standin.Rules, in *extract.Input, res *extract.Result, f framing) {
 	r.Ending, r.Content.Closed = ending(in, f)
 	r.Content.Outline = page.OutlineOf(res.Title, res.Text)
-	if !in.Truncated && v.ErrorPages.Except.MatchURL(in.URL) {
+	if !in.Truncated && rules.Except.MatchURL(in.URL) {
 		r.Ending, r.Suspect = page.Whole, ""
 	}
 }
 
 // examine notes what tells a page from a stand-in, and reports whether the page says
 // that it is gone.
-func (v *Visitor) examine(r *Result, in *extract.Input, res *extract.Result) (gone bool) {
+func (r *Result) examine(rules *standin.Rules, in *extract.Input, res *extract.Result) bool {
 	r.Face.Title = res.Title
 	isText := isHTML(in.MediaType) || strings.HasPrefix(in.MediaType, "text/")
-	if !isText || v.ErrorPages.Except.MatchURL(in.URL) {
+	if !isText || rules.Except.MatchURL(in.URL) {
 		return false
 	}
-	if why := v.ErrorPages.Gone(res); why != "" {
-		r.Outcome.Reason, r.Outcome.Detail = page.Gone, "the server answered 200, but "+why
-		r.Content, r.Ending = page.LastContent{}, page.Whole
+	why, maybe := rules.Gone(res)
+	if why != "" {
+		r.FetchResult = gone(why)
 		return true
 	}
-	r.Face.Sign = v.ErrorPages.Sign(res)
+	r.Face.MayBeGone = maybe
+	r.Face.Sign = rules.Sign(res)
 	r.Content.Sign = r.Face.Sign
 	if len(res.Text) <= page.StandInBytes {
-		r.Face.Short, r.Face.Text, r.Face.Locked = true, res.Text, hasPasswordField(in.Body)
+		r.Face.Short, r.Face.Text = true, res.Text
+		r.Face.Locked = hasPasswordField(in.Body) || standin.LeadsToLogin(res)
 	}
 	return false
 }

@@ -78,6 +78,7 @@ func (v *Visitor) Page(ctx context.Context, req FetchRequest) *Result {
 		}
 		if isContent(x.StatusCode) {
 			r := v.content(ctx, req, x)
+			goneIfInvented(ctx, v, req.URL, r)
 			if x.Note != "" {
 				r.Outcome.Detail = strings.TrimPrefix(r.Outcome.Detail+"; "+page.Line(x.Note, detailBytes), "; ")
 			}

@@ -75,7 +75,7 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 	key, h := v.URLs.Key(in.URL), x.Header
 	refs := v.URLs.resolver(in.URL, res.Base, res.Charset)
 	found := res.Links
-	v.outline(r, in, res, x.framing())
+	r.outline(&v.ErrorPages, in, res, x.framing())
 	if res.Refresh != nil {
 		target := refs.resolve(res.Refresh.Href)
 		if res.Refresh.Delay <= promptRefresh && target != "" && !page.IsBadURL(target) && v.URLs.Key(target) != key {
@@ -85,7 +85,7 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 		}
 		found = append(found, extract.Link{Href: res.Refresh.Href})
 	}
-	if gone := v.examine(r, in, res); gone {
+	if r.examine(&v.ErrorPages, in, res) {
 		return
 	}
 	directives, by := v.directives(res, h)

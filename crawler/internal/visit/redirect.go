@@ -44,7 +44,7 @@ func (v *Visitor) FollowRedirectCycle(ctx context.Context, req FetchRequest, fir
 			req.Turn = nil
 			return v.Page(ctx, req)
 		}
-		face, next = v.hop(ctx, next, may)
+		face, next = hop(ctx, v, next, may)
 		if next == "" {
 			break
 		}
@@ -56,7 +56,7 @@ func (v *Visitor) FollowRedirectCycle(ctx context.Context, req FetchRequest, fir
 }
 
 // hop returns where a URL redirects to, or else its face.
-func (v *Visitor) hop(ctx context.Context, url string, may func(url string) bool) (face page.Face, next string) {
+func hop(ctx context.Context, v *Visitor, url string, may func(url string) bool) (face page.Face, next string) {
 	if face, ok := v.targets.get(url); ok {
 		return face, ""
 	}

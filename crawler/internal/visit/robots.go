@@ -40,6 +40,8 @@ type Robots struct {
 
 // A RobotsMemory keeps each origin's robots.txt from one run to the next.
 type RobotsMemory interface {
+	// Has reports whether an origin had a file.
+	Has(ctx context.Context, origin string) (bool, error)
 	// Remember takes a file, which is empty if there is none.
 	Remember(ctx context.Context, origin string, file []byte) error
 	// Recall returns the last file of an origin that has withheld it or sent a page in
@@ -153,6 +155,20 @@ func (v *Visitor) readRobots(ctx context.Context, origin string) *Robots {
 	}
 	anywhere := func(_, _ string) bool { return true } // RFC 9309, 2.3.1.2
 	f, o := v.Download(ctx, url, v.RobotsBytes+1, robotsHops, anywhere)
+	if missing := o.Reason == page.Gone || (o.Reason == "" && f.Body.size == 0); missing && v.KnownRobots != nil {
+		// Its rules would go, and so would the pages that only its sitemaps list.
+		known, err := v.KnownRobots.Has(ctx, origin)
+		if known {
+			f.Body.Close()
+			err = v.AwaitSecondAsking(ctx, time.Now())
+			f, o = v.Download(ctx, url, v.RobotsBytes+1, robotsHops, anywhere)
+		}
+		if err != nil {
+			f.Body.Close()
+			v.Abort(err)
+			return unreachable(0, err.Error())
+		}
+	}
 	if Unavailable(o) {
 		return unreachable(o.Status, url+" could not be read: "+o.Detail)
 	}

@@ -90,6 +90,8 @@ type Visitor struct {
 	robots  robotsCache
 	holds   holds
 	targets targets
+	// invented has, by origin, the answer for a URL that does not exist.
+	invented Cache
 }
 
 // New returns a visitor that has read no robots.txt yet.
