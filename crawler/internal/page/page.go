@@ -108,7 +108,9 @@ type LastContent struct {
 	// Shell says that it is an empty page for JavaScript to fill.
 	Shell bool
 	// Rechecks counts the runs that are yet to ask for the page whatever its lastmod says.
+	// Doubtful says that it may be a stand-in, for as long as it stays the same.
 	Rechecks int
+	Doubtful bool
 }
 
 // A DateSource says where a document's date came from.
