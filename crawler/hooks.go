@@ -53,13 +53,19 @@ func (c *Crawler) callHooks(ctx context.Context, doc *index.Document) (o page.Ou
 	return o
 }
 
-// callHook drops the sections if the hook has changed the text under them. They
-// would point at other words, and a fragment may spell words that were taken out.
+// callHook drops the sections and the template if the hook has changed the text under
+// them. They would point at other words, and a fragment may spell words that were taken out.
 func callHook(ctx context.Context, hook DocumentHook, doc *index.Document) error {
-	text, sections := doc.Text, slices.Clone(doc.Sections)
+	text, sections, template := doc.Text, slices.Clone(doc.Sections), slices.Clone(doc.Template)
 	err := hook(ctx, doc)
-	if !strings.HasPrefix(doc.Text, text) && slices.Equal(doc.Sections, sections) {
+	if strings.HasPrefix(doc.Text, text) {
+		return err
+	}
+	if slices.Equal(doc.Sections, sections) {
 		doc.Sections = nil
+	}
+	if slices.Equal(doc.Template, template) {
+		doc.Template = nil
 	}
 	return err
 }

@@ -269,7 +269,7 @@ type ErrorPages struct {
 // Source, Key and Version. It drops the document by returning [ErrDrop]; with
 // any other error the page is failing. It is called concurrently, and not for a
 // page that is unchanged: see [WithRevision]. If it changes Text other than by
-// adding to its end, and leaves Sections alone, they are dropped.
+// adding to its end, and leaves Sections or Template alone, they are dropped.
 type DocumentHook func(ctx context.Context, doc *index.Document) error
 
 // ErrDrop is what a [DocumentHook] returns, or wraps, to keep a page out of the index.

@@ -132,6 +132,7 @@ func (c *catalog[B]) get(source, key string, load loader[B], admits func(acl.ACL
 
 func (d *Document) clone() *Document {
 	c := *d
+	c.Template = slices.Clone(d.Template)
 	c.NoSnippet = slices.Clone(d.NoSnippet)
 	c.Sections = slices.Clone(d.Sections)
 	c.Fields = d.Fields.Clone()

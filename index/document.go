@@ -27,6 +27,13 @@ type Document struct {
 	// start of the next; text before the first has none. Searches ignore those
 	// that do not fit Text.
 	Sections []Section
+	// Template lists the parts of Text, in order, that a site puts around its pages,
+	// such as menus. Searches ignore spans that do not fit Text.
+	Template []Span
+	// Listing says that the page is there to lead to others, as that of a tag is.
+	Listing bool
+	// Canonical is the other URL that the page names as its canonical, if any.
+	Canonical string
 	// Language is a BCP 47 tag such as "de" or "en-GB", or empty if unknown.
 	Language  string
 	MediaType string

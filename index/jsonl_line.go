@@ -61,6 +61,9 @@ type line struct {
 	Text      string     `json:"text,omitempty"`
 	NoSnippet []Span     `json:"no_snippet,omitempty"`
 	Sections  []Section  `json:"sections,omitempty"`
+	Template  []Span     `json:"template,omitempty"`
+	Listing   bool       `json:"listing,omitempty"`
+	Canonical string     `json:"canonical,omitempty"`
 	Language  string     `json:"language,omitempty"`
 	MediaType string     `json:"media_type,omitempty"`
 	Modified  time.Time  `json:"modified,omitzero"`
@@ -74,6 +77,7 @@ type line struct {
 func upsertLine(d *Document) line {
 	return line{
 		Op: opUpsert, Source: d.Source, Key: d.Key, Version: d.Version,
+		Template: d.Template, Listing: d.Listing, Canonical: d.Canonical,
 		URL: d.URL, Title: d.Title, Text: d.Text, NoSnippet: d.NoSnippet, Sections: d.Sections, Language: d.Language,
 		MediaType: d.MediaType, Modified: d.Modified, Truncated: d.Truncated, Fields: d.Fields,
 		Markdown: d.Markdown, Chunks: d.Chunks, ACL: d.ACL,
@@ -103,6 +107,7 @@ func (l *line) ref() Ref { return Ref{l.Source, l.Key, l.Version} }
 func (l *line) document() Document {
 	return Document{
 		Source: l.Source, Key: l.Key, Version: l.Version,
+		Template: l.Template, Listing: l.Listing, Canonical: l.Canonical,
 		URL: l.URL, Title: l.Title, Text: l.Text, NoSnippet: l.NoSnippet, Sections: l.Sections, Language: l.Language,
 		MediaType: l.MediaType, Modified: l.Modified, Truncated: l.Truncated, Fields: l.Fields,
 		Markdown: l.Markdown, Chunks: l.Chunks, ACL: l.ACL,

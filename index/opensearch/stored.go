@@ -27,6 +27,9 @@ type stored struct {
 	Text      string          `json:"text,omitempty"`
 	NoSnippet []index.Span    `json:"no_snippet,omitempty"`
 	Sections  []index.Section `json:"sections,omitempty"`
+	Template  []index.Span    `json:"template,omitempty"`
+	Listing   bool            `json:"listing,omitempty"`
+	Canonical string          `json:"canonical,omitempty"`
 	Language  string          `json:"language,omitempty"`
 	MediaType string          `json:"media_type,omitempty"`
 	Modified  time.Time       `json:"modified,omitzero"`
@@ -68,6 +71,7 @@ func idOf(name []byte) string { return hex.EncodeToString(name) }
 func store(d *index.Document) (s stored, err error) {
 	s = stored{
 		Source: d.Source, Key: d.Key, Version: d.Version, URL: d.URL, Title: d.Title, Text: d.Text, NoSnippet: d.NoSnippet, Sections: d.Sections,
+		Template: d.Template, Listing: d.Listing, Canonical: d.Canonical,
 		Language: d.Language, MediaType: d.MediaType, Modified: d.Modified, Truncated: d.Truncated,
 		Fields: d.Fields, Markdown: d.Markdown, Chunks: d.Chunks,
 	}
@@ -117,6 +121,7 @@ func spell(a *fulltext.Analyzer, part fulltext.Part) string {
 func (s *stored) document() *index.Document {
 	d := &index.Document{
 		Source: s.Source, Key: s.Key, Version: s.Version, URL: s.URL, Title: s.Title, Text: s.Text, NoSnippet: s.NoSnippet, Sections: s.Sections,
+		Template: s.Template, Listing: s.Listing, Canonical: s.Canonical,
 		Language: s.Language, MediaType: s.MediaType, Modified: s.Modified, Truncated: s.Truncated,
 		Fields: s.Fields, Markdown: s.Markdown, Chunks: s.Chunks,
 	}

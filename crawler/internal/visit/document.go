@@ -16,10 +16,13 @@ import (
 func document(in *extract.Input, res *extract.Result) *index.Document {
 	doc := &index.Document{
 		URL: in.URL, Title: res.Title, Text: res.Text, Language: res.Language, MediaType: in.MediaType,
-		Truncated: in.Truncated, Fields: res.Fields, Markdown: res.Markdown,
+		Truncated: in.Truncated, Fields: res.Fields, Markdown: res.Markdown, Listing: res.Listing,
 	}
 	for _, span := range res.NoSnippet {
 		doc.NoSnippet = append(doc.NoSnippet, index.Span(span))
+	}
+	for _, span := range res.Template {
+		doc.Template = append(doc.Template, index.Span(span))
 	}
 	for _, section := range res.Sections {
 		doc.Sections = append(doc.Sections, index.Section(section))
@@ -50,6 +53,9 @@ type (
 		Chunks      []hashedChunk
 		ACL         *struct{}       // nil
 		Sections    []hashedSection `json:",omitempty"`
+		Template    []hashedSpan    `json:",omitempty"`
+		Listing     bool            `json:",omitzero"`
+		Canonical   string          `json:",omitzero"`
 	}
 	hashedSection struct {
 		Start, HeadingEnd, Level int
@@ -90,7 +96,9 @@ func contentHash(doc *index.Document) string {
 	hashed := hashedDocument{
 		Title: doc.Title, Language: doc.Language, MediaType: doc.MediaType, Truncated: doc.Truncated, Markdown: doc.Markdown,
 		NoSnippet: convert(doc.NoSnippet, func(s index.Span) hashedSpan { return hashedSpan{s.Start, s.End} }),
-		Fields:    convert(doc.Fields, hashField),
+		Template:  convert(doc.Template, func(s index.Span) hashedSpan { return hashedSpan{s.Start, s.End} }),
+		Listing:   doc.Listing, Canonical: doc.Canonical,
+		Fields: convert(doc.Fields, hashField),
 		Chunks: convert(doc.Chunks, func(c index.Chunk) hashedChunk {
 			return hashedChunk{c.ID, c.Text, c.Headings, c.Fragment, c.Page}
 		}),

@@ -103,6 +103,9 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 	}
 
 	r.Document = document(in, res)
+	if target := refs.resolve(res.Canonical); res.Canonical != "" && !page.IsBadURL(target) && v.URLs.Key(target) != key {
+		r.Document.Canonical = target
+	}
 	r.Content.Hash = contentHash(r.Document)
 	if !res.Modified.IsZero() {
 		if r.Content.DateFrom = page.FromPage; res.Modified.After(r.Content.Date) {

@@ -23,6 +23,9 @@ type hitFields struct {
 	Modified  time.Time    `json:"modified,omitzero"`
 	Truncated bool         `json:"truncated,omitempty"`
 	Fields    field.List   `json:"fields,omitempty"`
+	Template  []index.Span `json:"template,omitempty"`
+	Listing   bool         `json:"listing,omitempty"`
+	Canonical string       `json:"canonical,omitempty"`
 }
 
 type extraFields struct {
@@ -33,7 +36,7 @@ type extraFields struct {
 // EncodeContent returns the columns that an SQL index stores beside a document's
 // text: what a hit needs, and what only a whole document does.
 func EncodeContent(d *index.Document) (h, t []byte, err error) {
-	if h, err = json.Marshal(hitFields{d.URL, d.Title, d.NoSnippet, d.Language, d.MediaType, d.Modified, d.Truncated, d.Fields}); err != nil {
+	if h, err = json.Marshal(hitFields{d.URL, d.Title, d.NoSnippet, d.Language, d.MediaType, d.Modified, d.Truncated, d.Fields, d.Template, d.Listing, d.Canonical}); err != nil {
 		return nil, nil, err
 	}
 	if t, err = json.Marshal(extraFields{d.Markdown, d.Chunks}); err != nil {
@@ -50,6 +53,7 @@ func DecodeHitFields(data []byte, d *index.Document) error {
 	var h hitFields
 	err := json.Unmarshal(data, &h)
 	d.URL, d.Title, d.NoSnippet, d.Language = h.URL, h.Title, h.NoSnippet, h.Language
+	d.Template, d.Listing, d.Canonical = h.Template, h.Listing, h.Canonical
 	d.MediaType, d.Modified, d.Truncated, d.Fields = h.MediaType, h.Modified, h.Truncated, h.Fields
 	return err
 }
