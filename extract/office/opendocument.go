@@ -2,6 +2,7 @@ package office
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/spinne/spinne/extract/internal/document"
@@ -9,6 +10,7 @@ import (
 
 // An odfReader reads an odt, ods or odp file.
 type odfReader struct {
+	c        *container
 	b, notes *document.Builder
 	numbered map[listLevel]bool
 	kind     string // of the body: text, spreadsheet or presentation
@@ -23,10 +25,16 @@ type place struct {
 
 func readOpenDocument(c *container) *document.Builder {
 	body, margins, notes := new(document.Builder), new(document.Builder), new(document.Builder)
-	r := &odfReader{b: margins, notes: notes, numbered: map[listLevel]bool{}}
+	r := &odfReader{c: c, b: margins, notes: notes, numbered: map[listLevel]bool{}}
 	c.optional("styles.xml").walk(func(n node) bool {
 		if strings.HasPrefix(n.name, "header") || strings.HasPrefix(n.name, "footer") {
 			r.blocks(n, place{})
+			return false
+		}
+		if n.name == "frame" || n.name == "custom-shape" { // on a master slide
+			if n.attr("class") == "" { // the others hold prompts
+				r.blocks(n, place{})
+			}
 			return false
 		}
 		return !r.listStyle(n)
@@ -45,7 +53,7 @@ func readOpenDocument(c *container) *document.Builder {
 	body.EndHeadings()
 	body.Append(notes)
 	// Every spreadsheet has headers for printing, with a dummy sheet name and page number.
-	if r.kind == "text" {
+	if r.kind != "spreadsheet" {
 		body.Append(margins)
 	}
 	return body
@@ -107,12 +115,28 @@ func (r *odfReader) blocks(parent node, at place) {
 			r.slides++
 			r.b.EndHeadings()
 			r.b.Page(r.slides, "", func() { r.blocks(n, at) })
+		case n.name == "object":
+			r.chart(n)
+			return true
 		case n.name == "frame" && n.attr("class") == "title":
 			r.blocks(n, place{style: document.Style{Heading: 1}})
 		default:
 			return true
 		}
 		return false
+	})
+}
+
+// chart writes the titles and labels of an embedded object, and none of its numbers.
+func (r *odfReader) chart(object node) {
+	if object.attr("href") == "" {
+		return
+	}
+	r.c.optional(path.Join(object.attr("href"), "content.xml")).walk(func(n node) bool {
+		if n.name == "p" {
+			r.b.Plain(n.allText())
+		}
+		return n.name != "p" && n.attr("value-type") != "float"
 	})
 }
 
@@ -134,6 +158,9 @@ func (r *odfReader) inline(n node) bool {
 		r.b.Break()
 		n.walk(r.inline)
 		r.b.Break()
+	case "object":
+		r.chart(n)
+		return true
 	case "a":
 		r.b.Link(n.attr("href"), func() { n.walk(r.inline) })
 	case "note-body":

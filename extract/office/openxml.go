@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spinne/spinne/extract/internal/document"
@@ -25,7 +26,7 @@ func readOpenXML(c *container) (*document.Builder, document.Properties) {
 	case "presentation":
 		readSlides(c, b, main[0], root)
 	case "workbook":
-		b = readWorkbook(c)
+		b = readWorkbook(c, main[0], root)
 	default:
 		c.fail(errors.New("the zip file holds no text document, spreadsheet or presentation"))
 	}
@@ -37,7 +38,8 @@ func readWord(c *container, b *document.Builder, name string, root node) {
 	styles := readWordStyles(c, relations)
 	(&textReader{b: b, styles: styles, targets: targetsByID(relations)}).blocks(root)
 	b.EndHeadings()
-	for _, kind := range []string{"footnotes", "endnotes", "diagramData", "header", "footer"} {
+	readDiagrams(c, b, relations)
+	for _, kind := range []string{"footnotes", "endnotes", "header", "footer"} {
 		for _, part := range targetsOf(relations, kind) {
 			(&textReader{b: b, styles: styles, targets: targetsByID(c.relations(part))}).blocks(c.optional(part))
 		}
@@ -46,6 +48,7 @@ func readWord(c *container, b *document.Builder, name string, root node) {
 
 func readSlides(c *container, b *document.Builder, name string, root node) {
 	slides, number := targetsByID(c.relations(name)), 0
+	drawn := map[string]bool{}
 	root.walk(func(n node) bool {
 		if n.name != "sldId" {
 			return n.name == "sldIdLst"
@@ -55,15 +58,29 @@ func readSlides(c *container, b *document.Builder, name string, root node) {
 		relations := c.relations(slide)
 		b.EndHeadings()
 		b.Page(number, "", func() {
-			r := &textReader{b: b, targets: targetsByID(relations)}
-			r.blocks(c.root(slide))
-			for _, part := range append(targetsOf(relations, "diagramData"), targetsOf(relations, "notesSlide")...) {
-				r.targets = targetsByID(c.relations(part))
-				r.blocks(c.optional(part))
+			(&textReader{b: b, targets: targetsByID(relations)}).blocks(c.root(slide))
+			readDiagrams(c, b, relations)
+			readBackground(c, b, relations, drawn)
+			for _, part := range targetsOf(relations, "notesSlide") {
+				readShapes(c, b, part)
 			}
 		})
 		return false
 	})
+}
+
+// readBackground writes the fixed text of a slide's layout and master, unless an
+// earlier slide has drawn it.
+func readBackground(c *container, b *document.Builder, relations []relation, drawn map[string]bool) {
+	for _, kind := range []string{"slideLayout", "slideMaster"} {
+		parts := targetsOf(relations, kind)
+		if len(parts) == 0 || drawn[parts[0]] {
+			return
+		}
+		drawn[parts[0]] = true
+		relations = c.relations(parts[0])
+		(&textReader{b: b, targets: targetsByID(relations), isLayout: true}).blocks(c.optional(parts[0]))
+	}
 }
 
 // A textReader reads the paragraphs and tables of Word and PowerPoint, whose
@@ -73,6 +90,8 @@ type textReader struct {
 	styles  wordStyles
 	targets map[string]string // by relation
 	inTitle bool
+	// isLayout says that the placeholders hold only prompts.
+	isLayout bool
 }
 
 // isNoContent names what holds text that a reader of the document does not see:
@@ -128,8 +147,10 @@ func (r *textReader) shape(n node) {
 	n.walk(func(child node) bool {
 		switch {
 		case child.name == "ph":
-			placeholder = child.attr("type")
-		case child.name == "txBody" && placeholder != "sldNum":
+			placeholder = cmp.Or(child.attr("type"), "obj")
+		case child.name == "txBody" && (placeholder == "sldNum" || (r.isLayout && placeholder != "")):
+			return false
+		case child.name == "txBody":
 			r.inTitle = placeholder == "title" || placeholder == "ctrTitle"
 			r.blocks(child)
 			r.inTitle = false

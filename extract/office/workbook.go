@@ -20,18 +20,37 @@ import (
 // shared strings above this size it streams from temporary files.
 const maxLoadedPart = 16 << 20
 
-func readWorkbook(c *container) *document.Builder {
+func readWorkbook(c *container, name string, root node) *document.Builder {
+	drawn := readSheetDrawings(c, name, root)
 	packed, err := cellParts(c)
 	if err != nil {
 		c.fail(err)
 		return nil
 	}
 	ctx := c.ctx
-	b, err := detach.Call(ctx, func() (*document.Builder, error) { return readSheets(ctx, packed) })
+	b, err := detach.Call(ctx, func() (*document.Builder, error) { return readSheets(ctx, packed, drawn) })
 	if err != nil {
 		c.fail(fmt.Errorf("the workbook is damaged: %w", err))
 	}
 	return b
+}
+
+// readSheetDrawings returns the text that is drawn on each sheet, by the sheet's name.
+func readSheetDrawings(c *container, name string, root node) map[string]*document.Builder {
+	const maxBytes = 50 << 20 // of all sheets together
+	parts, drawn, size := targetsByID(c.relations(name)), map[string]*document.Builder{}, 0
+	root.walk(func(n node) bool {
+		if n.name == "sheet" && size < maxBytes {
+			b := new(document.Builder)
+			readDrawings(c, b, c.relations(parts[n.relationID()]))
+			if b.HasText() {
+				drawn[n.attr("name")] = b
+				size += b.Len()
+			}
+		}
+		return n.name == "sheets"
+	})
+	return drawn
 }
 
 // cellParts returns a copy of the file with only the parts that the values of
@@ -64,7 +83,7 @@ func cellParts(c *container) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-func readSheets(ctx context.Context, packed []byte) (*document.Builder, error) {
+func readSheets(ctx context.Context, packed []byte, drawn map[string]*document.Builder) (*document.Builder, error) {
 	book, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{
 		UnzipXMLSizeLimit: maxLoadedPart,
 		// The standard date formats follow the reader's locale, which no index has.
@@ -95,6 +114,9 @@ func readSheets(ctx context.Context, packed []byte) (*document.Builder, error) {
 		_ = rows.Close()
 		if err != nil {
 			return nil, fmt.Errorf("sheet %q: %w", sheet, err)
+		}
+		if drawing := drawn[sheet]; drawing != nil {
+			b.Append(drawing)
 		}
 	}
 	return b, nil

@@ -48,6 +48,9 @@ type Style struct {
 // Full reports whether the builder takes no more text.
 func (b *Builder) Full() bool { return b.full }
 
+// Len returns the size of the content in bytes.
+func (b *Builder) Len() int { return len(b.buf) }
+
 // HasText reports whether any word was written.
 func (b *Builder) HasText() bool { return b.hasText }
 
