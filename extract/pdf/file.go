@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 
+	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/extract/internal/document"
 )
 
@@ -29,7 +31,11 @@ func hasHeader(body []byte) bool {
 
 // A file is one PDF being read.
 type file struct {
+	ocr      extract.Extractor // or nil
+	maxLinks int
+
 	engine    pdfium.Pdfium
+	form      references.FPDF_FORMHANDLE // empty if there is none
 	doc       references.FPDF_DOCUMENT
 	bookmarks int
 	headings  map[int][]heading // by the index of their page
@@ -37,9 +43,11 @@ type file struct {
 	properties document.Properties
 	content    document.Builder
 	unread     []int // the numbers of damaged pages
+	links      []extract.Link
+	linksCut   bool
 }
 
-func (f *file) read(engine pdfium.Pdfium, body []byte) error {
+func (f *file) read(ctx context.Context, engine pdfium.Pdfium, body []byte) error {
 	opened, err := engine.OpenDocument(&requests.OpenDocument{File: &body})
 	if err != nil {
 		return reason(err)
@@ -58,16 +66,12 @@ func (f *file) read(engine pdfium.Pdfium, body []byte) error {
 		Created: date(f.property("CreationDate")), Modified: date(f.property("ModDate")),
 	}
 	f.readBookmarks(nil, 1)
+	f.openForm()
+	defer f.closeForm()
 	for i := 0; i < count.PageCount && !f.content.Full(); i++ {
-		text, err := f.pageText(i)
-		if err != nil && crashed(err) {
-			return fmt.Errorf("page %d: %w", i+1, reason(err))
+		if err := f.readPage(ctx, i); err != nil {
+			return fmt.Errorf("page %d: %w", i+1, err)
 		}
-		if err != nil {
-			f.unread = append(f.unread, i+1)
-			continue
-		}
-		f.content.Page(i+1, fmt.Sprint("page=", i+1), func() { writePage(&f.content, text, f.headings[i]) })
 	}
 	switch {
 	case f.content.HasText():
@@ -78,10 +82,35 @@ func (f *file) read(engine pdfium.Pdfium, body []byte) error {
 	return ErrNoText
 }
 
-// pageText is GetPageText in one call of the engine, not one for each character.
-func (f *file) pageText(index int) (string, error) {
+func (f *file) readPage(ctx context.Context, index int) error {
 	// Loading a page by its index closes the one before.
 	page := requests.Page{ByIndex: &requests.PageByIndex{Document: f.doc, Index: index}}
+	text, err := f.pageText(page)
+	if err != nil && crashed(err) {
+		return reason(err)
+	}
+	if err != nil {
+		f.unread = append(f.unread, index+1)
+		return nil
+	}
+	if f.ocr != nil && f.isScan(page, text) {
+		recognized, err := f.recognize(ctx, page)
+		if err != nil {
+			return err
+		}
+		if len(recognized) > len(text) {
+			text = recognized
+		}
+	}
+	f.content.Page(index+1, fmt.Sprint("page=", index+1), func() {
+		writePage(&f.content, text, f.headings[index])
+		f.readAnnotations(page)
+	})
+	return nil
+}
+
+// pageText is GetPageText in one call of the engine, not one for each character.
+func (f *file) pageText(page requests.Page) (string, error) {
 	loaded, err := f.engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
 	if err != nil {
 		return "", err
@@ -97,6 +126,11 @@ func (f *file) pageText(index int) (string, error) {
 			return "", err
 		}
 		text = got.Text
+	}
+	if strings.ContainsFunc(text, isRightToLeft) {
+		if text, err = f.readingOrder(loaded.TextPage, count.Count); err != nil {
+			return "", err
+		}
 	}
 	_, err = f.engine.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
 	return text, err

@@ -56,7 +56,8 @@ func joinWords(text string) string {
 	return strings.NewReplacer("\x02", "-", "\uFFFE", "-").Replace(text)
 }
 
-var ligature = regexp.MustCompile(`[\x{FB00}-\x{FB06}]`)
+// ligature also matches the shaped forms of Hebrew and Arabic letters.
+var ligature = regexp.MustCompile(`[\x{FB00}-\x{FDFF}\x{FE70}-\x{FEFC}]`)
 
 // writePage guesses paragraphs from lines: one ends with a line that is short.
 func writePage(b *document.Builder, text string, headings []heading) {

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
@@ -35,6 +36,7 @@ var (
 type Extractor struct {
 	engine   engine
 	renderer extract.Renderer
+	ocr      extract.Extractor
 	finisher document.Finisher
 }
 
@@ -48,6 +50,17 @@ type config Extractor
 func WithMarkdown(r extract.Renderer) Option {
 	return func(e *config) error {
 		e.renderer = r
+		return nil
+	}
+}
+
+// WithOCR reads scanned pages with ocr, which is given each as a PNG image. One
+// that does not read image/png is ignored. Default: nil, for none.
+func WithOCR(ocr extract.Extractor) Option {
+	return func(e *config) error {
+		if ocr != nil && slices.Contains(ocr.Info().MediaTypes, scanType) {
+			e.ocr = ocr
+		}
 		return nil
 	}
 }
@@ -106,10 +119,11 @@ func New(options ...Option) (*Extractor, error) {
 
 // Info implements [extract.Extractor].
 func (e *Extractor) Info() extract.Info {
-	return extract.Info{
-		MediaTypes: []string{mediatype.PDF},
-		Revision:   fmt.Sprintf("%d %d %s", behaviour, e.engine.memory, e.finisher.Revision()),
+	revision := fmt.Sprintf("%d %d %s", behaviour, e.engine.memory, e.finisher.Revision())
+	if e.ocr != nil {
+		revision += " " + e.ocr.Info().Revision
 	}
+	return extract.Info{MediaTypes: []string{mediatype.PDF}, Revision: revision}
 }
 
 // Extract implements [extract.Extractor].
@@ -123,15 +137,22 @@ func (e *Extractor) Extract(ctx context.Context, in *extract.Input) (*extract.Re
 	if err := e.admit(in.Body); err != nil {
 		return nil, err
 	}
-	var f file
-	if err := e.engine.run(ctx, func(instance pdfium.Pdfium) error { return f.read(instance, in.Body) }); err != nil {
+	f := file{ocr: e.ocr, maxLinks: maxLinks}
+	if in.MaxLinks > 0 {
+		f.maxLinks = in.MaxLinks
+	}
+	if err := e.engine.run(ctx, func(instance pdfium.Pdfium) error { return f.read(ctx, instance, in.Body) }); err != nil {
 		return nil, err
 	}
 	res, err := e.finisher.Finish(ctx, in, f.properties, &f.content)
-	if err == nil && len(f.unread) > 0 {
+	if err != nil {
+		return nil, err
+	}
+	res.Links, res.LinksTruncated = f.links, f.linksCut
+	if len(f.unread) > 0 {
 		res.Warnings = append(res.Warnings, fmt.Sprintf("%d pages could not be read, the first being page %d", len(f.unread), f.unread[0]))
 	}
-	return res, err
+	return res, nil
 }
 
 // admit refuses what is not worth starting the engine for.

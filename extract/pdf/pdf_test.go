@@ -149,6 +149,9 @@ func TestFiles(t *testing.T) {
 		}
 	})
 
+	t.Run("forms and links", func(t *testing.T) { testAnnotations(t, e) })
+	t.Run("reading order", func(t *testing.T) { testReadingOrder(t, e) })
+
 	t.Run("reasons", func(t *testing.T) {
 		for name, want := range map[string]error{"password": pdf.ErrPassword, "scan": pdf.ErrNoText} {
 			if _, err := e.Extract(t.Context(), file(t, "testdata/"+name+".pdf")); !errors.Is(err, want) {

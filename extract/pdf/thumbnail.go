@@ -28,22 +28,27 @@ func (e *Extractor) FirstPage(ctx context.Context, file []byte, width int) (imag
 		if err != nil {
 			return reason(err)
 		}
-		drawn, err := instance.RenderPageInPixels(&requests.RenderPageInPixels{
-			Page:  requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document}},
-			Width: width, Height: 2 * width,
-		})
-		if err != nil {
-			return reason(err)
-		}
-		defer drawn.Cleanup()
-		page := drawn.Result.RenderedImage // in the engine's memory
-		picture = image.NewRGBA(page.Bounds())
-		draw.Draw(picture, picture.Rect, image.White, image.Point{}, draw.Src)
-		draw.Draw(picture, picture.Rect, page, picture.Rect.Min, draw.Over)
-		return nil
+		first := requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document}}
+		picture, err = drawPage(instance, first, width, 2*width)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	return picture, nil
+}
+
+// drawPage draws a page on white, as large as fits.
+func drawPage(engine pdfium.Pdfium, page requests.Page, width, height int) (*image.RGBA, error) {
+	drawn, err := engine.RenderPageInPixels(&requests.RenderPageInPixels{Page: page, Width: width, Height: height})
+	if err != nil {
+		return nil, reason(err)
+	}
+	defer drawn.Cleanup()
+	source := drawn.Result.RenderedImage // in the engine's memory
+	bounds := source.Bounds()
+	picture := image.NewRGBA(bounds)
+	draw.Draw(picture, bounds, image.White, image.Point{}, draw.Src)
+	draw.Draw(picture, bounds, source, bounds.Min, draw.Over)
 	return picture, nil
 }
