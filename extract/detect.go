@@ -38,7 +38,7 @@ func Detect(declared, url string, head []byte) string {
 	if bytes.HasPrefix(head, []byte(zipMember)) {
 		return detectZip(declared, url, head)
 	}
-	if bytes.HasPrefix(head, []byte(`{\rtf`)) && (saysNothingOrText(declared) || declared == mediatype.DOC) && declared != mediatype.Text {
+	if bytes.HasPrefix(head, []byte(`{\rtf`)) && (saysNothingOrText(declared) || declared == mediatype.DOC) {
 		return mediatype.RTF
 	}
 	isOLE := bytes.HasPrefix(head, []byte(oleHeader))

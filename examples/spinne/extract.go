@@ -109,7 +109,7 @@ func (t *tool) extractFile(ctx context.Context, in *input, address string) (*ext
 	defer cancel()
 	res, err := plan.Extractor.Extract(ctx, input)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", in.name, err)
+		return nil, fmt.Errorf("%s: %s", in.name, config.Reword(err.Error()))
 	}
 	doc := &index.Document{
 		Source: in.source.Name, Key: address, URL: address, Title: cmp.Or(res.Title, filepath.Base(in.name)), Text: res.Text, Language: res.Language,

@@ -2,8 +2,13 @@ package main
 
 import (
 	"net/http"
+	"os"
+	"path"
 	"strings"
 	"testing"
+
+	"github.com/spinne/spinne/extract"
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 func TestFilesAreFoundByTheirNames(t *testing.T) {
@@ -30,5 +35,34 @@ func TestFilesAreFoundByTheirNames(t *testing.T) {
 		if len(hits) == 0 || hits[0].Title+" "+hits[0].MediaType != want {
 			t.Errorf("%s: got %+v, want %s first", query, hits, want)
 		}
+	}
+}
+
+func TestConverters(t *testing.T) {
+	testenv.Program(t, "tesseract", "tesseract-ocr")
+	testenv.Program(t, "unrtf", "unrtf")
+	pages := map[string]string{
+		"/": page("Home", `<a href=a.rtf></a><a href=b.ics></a><a href=scan.pdf></a>`), "/a.rtf": `{\rtf1 The boiler is new}`, "/b.ics": "SUMMARY:Boiler",
+	}
+	if !testing.Short() { // the PDF engine takes seconds to compile
+		scan, err := os.ReadFile("testdata/scan.pdf")
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages["/scan.pdf"] = string(scan)
+	}
+	o, s := newOperator(t), newSite(t, pages)
+	s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+		w.Header().Set("Content-Type", extract.TypeByExtension(path.Ext(r.URL.Path)))
+		return true
+	}
+	o.configure(s.URL+"/", "extract: {pdf: false}")
+	o.call(0, "crawl", "--config", "c.yaml")
+	o.call(0, "explain", s.URL+"/a.rtf").says("install unrtf and set extract.converters: auto")
+
+	o.configure(s.URL+"/", "extract: {converters: [auto, {types: text/calendar, command: 'cut -d: -f2'}]}")
+	o.call(0, "crawl", "--config", "c.yaml")
+	if found := one[answer](o.call(0, "--json", "search", "boiler")); found.Total != len(pages)-1 {
+		t.Errorf("got %+v", found)
 	}
 }

@@ -23,8 +23,8 @@ func (b *Builder) HTML(src []byte) {
 
 // Part adds what a page within the file shows, such as a chapter of a book.
 // Nothing outside the file can lead to its anchors or follow its relative links,
-// so they are left out.
-func (b *Builder) Part(src []byte) {
+// so they are left out. It returns the page's title.
+func (b *Builder) Part(src []byte) (title string) {
 	out := []byte("<div>")
 	s := scan.New(src)
 	s.CDATA = true
@@ -37,6 +37,8 @@ func (b *Builder) Part(src []byte) {
 			hiddenBy = s.Tag
 		}
 		switch {
+		case hiddenBy == atom.Title && kind == scan.Text && title == "":
+			title = html.UnescapeString(string(s.Data))
 		case hiddenBy != 0:
 			if kind == scan.End {
 				hiddenBy = 0
@@ -53,6 +55,7 @@ func (b *Builder) Part(src []byte) {
 		}
 	}
 	b.HTML(append(out, "</div>"...))
+	return title
 }
 
 // isContent is false for tags that speak of the whole page, or could hide the parts after it.

@@ -35,6 +35,8 @@ type extraction struct {
 	CSV           *bool `json:"csv"`
 	EPUB          *bool `json:"epub"`
 	Email         *bool `json:"email"`
+
+	Converters []converter `json:"converters"`
 }
 
 type pageByURL struct {
@@ -136,7 +138,7 @@ func (p Page) settings(key string, blame blame) extract.Settings {
 
 // subject is what package extract and its adapters put before a message, and a
 // key says better.
-var subject = regexp.MustCompile("^(?:extract|markdown|pdf|office): (?:(?:title|content|drop|drop empty|field \".*?\"|settings for `.*?`): )?")
+var subject = regexp.MustCompile("^(?:extract|markdown|pdf|office|convert): (?:(?:title|content|drop|drop empty|field \".*?\"|settings for `.*?`): )?")
 
 func (b blame) all(key string, err error) {
 	for _, err := range leaves(err) {
@@ -182,7 +184,8 @@ func (e extraction) extractor(mistake blame) (all extract.Extractor, pdfs *pdf.E
 	if !blamed {
 		blame.all("extract", err)
 	}
-	parts := []extract.Extractor{cmp.Or(pages, extract.Default())}
+	converters := e.converters(general.Markdown, blame)
+	parts := []extract.Extractor{converters, cmp.Or(pages, extract.Default())}
 	if !isOff(e.Office) {
 		documents, err := office.New(e.officeOptions(general.Markdown)...)
 		if blame.all("extract.office", err); err == nil {
@@ -190,7 +193,7 @@ func (e extraction) extractor(mistake blame) (all extract.Extractor, pdfs *pdf.E
 		}
 	}
 	if !isOff(e.PDF) {
-		pdfs, err = pdf.New(e.pdfOptions(general.Markdown, blame)...)
+		pdfs, err = pdf.New(append(e.pdfOptions(general.Markdown, blame), pdf.WithOCR(converters))...)
 		if blame.all("extract.pdf", err); err == nil {
 			parts = append(parts, pdfs)
 		}

@@ -80,7 +80,7 @@ func Reword(message string) string {
 		"Limits.DocumentBytes", "max_document_mb",
 		"Access{Default: everyone}", "`acl: {default: [everyone]}`",
 		"with mass deletion allowed", "with --allow-mass-delete",
-	).Replace(message)
+	).Replace(message) + converterAdvice(message)
 }
 
 // keysOf maps the names of a struct's fields to their keys.

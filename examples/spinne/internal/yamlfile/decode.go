@@ -134,6 +134,11 @@ func keysOf(t reflect.Type) (keys []string) {
 }
 
 func (d *Document) decodeStruct(n *node, v reflect.Value, path Path) {
+	// One of some words may stand for the keys, if the struct has a field for it.
+	if field, ok := v.Type().FieldByName("Word"); ok && n.kind == scalar {
+		d.decodeScalar(n, v.FieldByIndex(field.Index), path, rulesOf(field))
+		return
+	}
 	if n.kind != mapping {
 		keys := keysOf(v.Type())
 		d.unread = append(d.unread, path)
