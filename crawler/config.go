@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/scope"
 	"github.com/spinne/spinne/crawler/internal/sitemaps"
@@ -30,6 +31,7 @@ const defaultPerHost = 2
 // A config is the options as they were given.
 type config struct {
 	starts, sitemaps []string
+	folders          folder.Folders
 	mode             Mode
 	indexer          index.Indexer
 	storage          Storage
@@ -149,6 +151,7 @@ func (c *Crawler) configure(cfg *config) error {
 	c.configureURLs(k, cfg)
 	c.configureFetchers(k, cfg)
 	c.configureStarts(cfg)
+	c.configureFolders(k, cfg)
 	c.configureScope(k, cfg)
 	c.configureAccess(k, cfg)
 	return errors.Join(k.errs...)
@@ -247,7 +250,10 @@ func (c *Crawler) configureURLs(k *checker, cfg *config) {
 	c.source.Visits.Canonical = k.patterns("URLRules.Canonical", cfg.urls.Canonical)
 	c.source.Visits.AsWritten = cfg.urls.CanonicalAsWritten
 	for _, m := range cfg.urls.Mappings {
-		from, fromErr := configuredURL(m.From)
+		from, fromErr := folder.Normal(m.From)
+		if fromErr != nil {
+			from, fromErr = configuredURL(m.From)
+		}
 		to, toErr := configuredURL(m.To)
 		if k.add("URLRules.Mappings", errors.Join(fromErr, toErr)); strings.Contains(from+to, "?") {
 			k.fail("URLRules.Mappings", "%s to %s: a mapping is between folders, which have no query", from, to)
@@ -258,7 +264,7 @@ func (c *Crawler) configureURLs(k *checker, cfg *config) {
 	if cfg.urls.InheritQuery != "" {
 		inherit = k.patterns("URLRules.InheritQuery", []string{cfg.urls.InheritQuery})
 	}
-	if len(cfg.starts)+len(cfg.sitemaps) == 0 {
+	if len(cfg.starts)+len(cfg.sitemaps)+len(cfg.folders) == 0 {
 		k.fail("WithStartURLs", "the source has neither a start URL nor a sitemap")
 	}
 	for _, raw := range cfg.starts {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spinne/spinne/crawler/backend"
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/internal/weburl"
 )
@@ -93,7 +94,7 @@ func changed(p *page.Page, run int64) Outcome {
 // shows it explains the one crawled. It makes no request, and works while
 // a run is under way, also in another process with the same options and storage.
 func (c *Crawler) Explain(ctx context.Context, url string) (Outcome, error) {
-	normal, err := c.source.Visits.URLs.Normal(url)
+	normal, err := c.source.Normal(url)
 	if errors.Is(err, weburl.ErrScheme) {
 		return outcomeOf(&page.Page{Key: page.BadLink(url), Outcome: page.Outcome{Reason: page.OutOfScope, Detail: "it is " + err.Error()}}), nil
 	} else if err != nil {
@@ -105,6 +106,9 @@ func (c *Crawler) Explain(ctx context.Context, url string) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if crawled := c.source.Mappings.Crawled(normal); !p.Doc.Present && crawled != normal {
+		if local, err := folder.Normal(crawled); err == nil {
+			crawled = local
+		}
 		original, err := l.LoadOne(ctx, c.source.Visits.URLs.Key(crawled), false)
 		if err != nil {
 			return Outcome{}, err
@@ -159,7 +163,7 @@ func (c *Crawler) Referrers(ctx context.Context, urls []string) ([][]string, err
 	referrers := make([][]string, len(urls))
 	wanted := map[string][]int{}
 	for i, url := range urls {
-		normal, err := c.source.Visits.URLs.Normal(url)
+		normal, err := c.source.Normal(url)
 		if err != nil {
 			normal = page.BadLink(url)
 		}

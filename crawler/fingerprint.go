@@ -43,6 +43,9 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 		slices.Sort(areas)
 		hashed(h, "areas", slices.Compact(areas)...)
 	}
+	for _, f := range v.Folders {
+		hashed(h, "folder", f.URL)
+	}
 	hashed(h, "include", cfg.scope.Include...)
 	hashed(h, "exclude", cfg.scope.Exclude...)
 	hashed(h, "followOnly", cfg.scope.FollowOnly...)

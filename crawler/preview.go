@@ -23,7 +23,7 @@ type Preview struct {
 // Preview fetches and extracts one page with the source's options, and stores
 // nothing. A page that fails is no error: see the outcome.
 func (c *Crawler) Preview(ctx context.Context, url string) (*Preview, error) {
-	normal, err := c.source.Visits.URLs.Normal(url)
+	normal, err := c.source.Normal(url)
 	if err != nil {
 		return nil, fmt.Errorf("%q is %w", page.Shown(page.BadLink(url)), err)
 	}

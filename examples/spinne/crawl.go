@@ -25,13 +25,13 @@ func (j *job) flags(cmd *cobra.Command) {
 func (t *tool) crawlCommand() *cobra.Command {
 	j := job{kind: crawler.KindCrawl}
 	cmd := &cobra.Command{
-		Use:   "crawl [URL...]",
+		Use:   "crawl [URL|FOLDER]...",
 		Short: "Run each source once, or resume its run",
 		Long: `Crawl brings the index up to date with each source, or resumes a run that was
 interrupted.
 
-URLs make one source with default settings, named after them unless --source
-gives a name. Without URLs the sources are those of the configuration file, or
+URLs and folders make one source with default settings, named after them unless
+--source gives a name. Without URLs the sources are those of the configuration file, or
 else those that were crawled into the data folder by URL.`,
 		RunE: func(cmd *cobra.Command, urls []string) error {
 			choose := t.runnableSources
@@ -113,6 +113,9 @@ func (t *tool) sourceForURLs(urls []string) ([]*config.Source, error) {
 		return nil, wrongCallf("URLs make one source, so they take one --source")
 	} else if len(t.sources) == 1 {
 		name = t.sources[0]
+	}
+	for i, url := range urls {
+		urls[i] = config.URLOf(url)
 	}
 	source := config.ForURLs(name, urls)
 	known, err := t.knownSources()

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -303,4 +305,16 @@ func TestSecretsStayOutOfSight(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAFolderNeedsNoFile(t *testing.T) {
+	o := newOperator(t)
+	dir := filepath.Join(o.dir, "build")
+	if err := errors.Join(os.Mkdir(dir, 0o755), os.WriteFile(filepath.Join(dir, "ferry times.txt"), []byte("The boat leaves at noon"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	o.call(0, "crawl", "./build").says("1 added")
+	o.call(0, "crawl").says("1 unchanged")
+	o.call(0, "search", "boat").says("file://", "ferry")
+	o.call(0, "explain", "build/ferry times.txt").says("is in the index")
 }

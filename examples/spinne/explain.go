@@ -61,7 +61,7 @@ func (t *tool) explainCommand() *cobra.Command {
 		Use:   "explain URL",
 		Short: "Say why a URL is or is not in the index",
 		Args:  oneArgument("URL"),
-		RunE:  func(cmd *cobra.Command, args []string) error { return t.explain(cmd.Context(), args[0]) },
+		RunE:  func(cmd *cobra.Command, args []string) error { return t.explain(cmd.Context(), config.URLOf(args[0])) },
 	}
 	t.sourceFlag(cmd, "ask only the source `NAME`")
 	return cmd

@@ -60,6 +60,8 @@ func (p *Policy) FieldsDecide(pg *page.Page) bool {
 type entries struct {
 	deciding, narrowing []acl.ACL
 	listed, vouched     bool // by any sitemap; by a configured one
+	// private says that the page is a file which not every local user may read.
+	private bool
 }
 
 func (p *Policy) sort(listings []page.Listing) (entries, error) {
@@ -86,6 +88,7 @@ func (p *Policy) ACL(pg *page.Page, extracted field.List, s Sitemaps) (acl.ACL, 
 	if err != nil {
 		return nil, err
 	}
+	e.private = pg.Private
 	if s.Incomplete && !e.vouched && (!pg.Doc.Present || pg.Doc.Foreign) {
 		return nil, page.ErrWait
 	}
@@ -161,7 +164,7 @@ func (p *Policy) propose(url string, e entries, fields field.List, c Carried) (a
 		return nil, err
 	case list != nil:
 		return acl.ACL{list}, nil
-	case p.unlisted(e, c):
+	case p.unlisted(e, c), e.private && !p.Explicit:
 		return nil, nil
 	}
 	return p.Default, nil

@@ -38,7 +38,7 @@ func (e *Engine) push(ctx context.Context, urls []string, act func(context.Conte
 	normal := make([]string, len(urls))
 	for i, url := range urls {
 		var err error
-		normal[i], err = e.Source.Visits.URLs.Normal(url)
+		normal[i], err = e.Source.Normal(url)
 		if err != nil {
 			return nil, fmt.Errorf("%q is %w", page.Shown(page.BadLink(url)), err)
 		}

@@ -26,10 +26,20 @@ type FetchResult struct {
 	Suspect string
 	Ending  Ending
 	Face    Face
+	Privacy Privacy
 	Links   Links
 	// Document is the extracted content, without anything from sitemaps.
 	Document *index.Document
 }
+
+// A Privacy says whether every local user may read a file.
+type Privacy int
+
+// The privacies. The zero value is unknown, as for a web page.
+const (
+	Public Privacy = iota + 1
+	Private
+)
 
 // An Ending says how sure it is that a body is all there.
 type Ending int

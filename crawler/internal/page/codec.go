@@ -18,7 +18,7 @@ func (p *Page) code(c *coder) {
 	number(c, &p.Depth, &p.Redone, &p.Failures, &p.Missed, &p.Pushes)
 	outlined := p.Last.Outline != Outline{} || p.Last.Doubtful
 	doubted := p.Doubt != Doubt{}
-	c.flags(&p.Redo, &p.Held, &outlined, &doubted)
+	c.flags(&p.Redo, &p.Held, &outlined, &doubted, &p.Private)
 	text(c, &p.Change)
 	p.Outcome.code(c)
 	if c.present(p.Last != LastContent{}) {

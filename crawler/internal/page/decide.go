@@ -94,6 +94,9 @@ func (r *Rules) Decide(p Page, a *FetchResult, v Visit) (Page, Write) {
 		p.Redone = 0
 	}
 	p.Run, p.Met, p.Redo = r.Run, v.Now.Unix(), false
+	if a.Privacy != 0 {
+		p.Private = a.Privacy == Private
+	}
 	p.Doubt = r.Assess(&before, a, v)
 	var w Write
 	switch reason, stage := a.Outcome.Reason, p.Doubt.Stage; {

@@ -38,6 +38,8 @@ type Page struct {
 	Last     LastContent
 	Doc      Doc
 	Listings []Listing
+	// Private says that it is a file which not every local user may read.
+	Private bool
 	// Doubt is about the latest answer, if that was not believed.
 	Doubt Doubt
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/internal/pattern"
 	"github.com/spinne/spinne/internal/weburl"
@@ -22,6 +23,8 @@ type Scope struct {
 	// Func has the last word on URLs that the rules above let in.
 	Func  func(url string) error
 	Traps Traps
+	// Folders has all file URLs that are in scope.
+	Folders folder.Folders
 	// FoldCase compares paths without regard to case.
 	FoldCase bool
 
@@ -86,16 +89,17 @@ func (s Scope) Check(url string) page.Outcome {
 	if expr, ok := s.Exclude.FindURL(url); ok {
 		return page.Outcome{Reason: page.Excluded, Detail: fmt.Sprintf("it matches the exclude pattern `%s`", expr)}
 	}
-	if s.Skips != nil {
-		if detail := s.Skips(url); detail != "" {
-			return page.Outcome{Reason: page.Excluded, Detail: detail}
-		}
+	if detail := s.skips(url); detail != "" {
+		return page.Outcome{Reason: page.Excluded, Detail: detail}
 	}
 	if detail := s.Traps.check(url); detail != "" {
 		return page.Outcome{Reason: page.Trap, Detail: detail}
 	}
 	if o := s.ask(url); o.Reason != "" {
 		return o
+	}
+	if folder.IsFolder(url) {
+		return page.Outcome{Reason: page.FollowOnly, Detail: "it is a folder"}
 	}
 	if expr, ok := s.FollowOnly.FindURL(url); ok {
 		return page.Outcome{Reason: page.FollowOnly, Detail: fmt.Sprintf("it matches the follow-only pattern `%s`", expr)}
@@ -106,7 +110,25 @@ func (s Scope) Check(url string) page.Outcome {
 // Fetches reports whether an outcome of [Scope.Check] lets the URL be fetched.
 func Fetches(o page.Outcome) bool { return o.Reason == "" || o.Reason == page.FollowOnly }
 
+func (s Scope) skips(url string) string {
+	if _, name, ok := s.Folders.Find(url); ok {
+		return folder.Skips(name)
+	}
+	if s.Skips == nil {
+		return ""
+	}
+	return s.Skips(url)
+}
+
 func (s Scope) outside(url string) string {
+	if folder.IsURL(url) {
+		if _, _, ok := s.Folders.Find(url); !ok {
+			return "it is outside the source's folders"
+		}
+		if s.Include.Empty() || folder.IsFolder(url) { // include patterns choose files
+			return ""
+		}
+	}
 	if !s.Include.Empty() {
 		if !s.Include.MatchURL(url) {
 			return "it matches no include pattern"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/internal/weburl"
 )
 
@@ -19,6 +20,9 @@ type Traps struct {
 func (t Traps) check(url string) string {
 	if len(url) > t.Bytes {
 		return fmt.Sprintf("the URL is longer than the limit of %d bytes", t.Bytes)
+	}
+	if folder.IsURL(url) { // a folder has an end
+		return ""
 	}
 	path := strings.TrimSuffix(strings.TrimPrefix(weburl.Path(url), "/"), "/")
 	count := strings.Count(path, "/") + 1

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/ledger"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/scope"
@@ -114,6 +115,8 @@ func (r Prober) Probe(ctx context.Context, start string) (*Probe, error) {
 		case content.Redirect != "":
 			p.URL = content.Redirect
 			continue
+		case outcome.Reason.Failing() && p.Result.Privacy == page.Private && stored.Links != "":
+			p.asksToSignIn = true
 		case outcome.Reason.Failing() || outcome.Reason == page.Gone || outcome.Status/100 != 2:
 			p.Failure = outcome
 		case p.Result.Sitemap == nil:
@@ -182,10 +185,12 @@ const (
 	startIsNoSitemap
 	startRedirects
 	startLostLinks
+	startLostFiles
 )
 
 var startChanges = map[startChange]string{
 	startIsNoSitemap: "it was a sitemap and now is none, like a maintenance page",
+	startLostFiles:   "it had files and now has none, like a share that is not mounted",
 	startRedirects:   "it was a page and now redirects, as if the login no longer worked",
 	startLostLinks:   "it had links and now has none, like a maintenance page",
 }
@@ -198,6 +203,8 @@ func classifyStart(p *Probe, was ledger.Origin, s *source.Settings) startChange 
 		return startIsNoSitemap
 	case was.Direct && redirects && s.Protected:
 		return startRedirects
+	case was.HadLinks && !p.hasLinks && folder.IsURL(p.Start):
+		return startLostFiles
 	case was.HadLinks && !p.hasLinks && s.Complete && s.FollowsLinks:
 		return startLostLinks
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spinne/spinne/acl"
 	"github.com/spinne/spinne/crawler/backend"
 	"github.com/spinne/spinne/crawler/internal/access"
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/ledger"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/scope"
@@ -94,6 +95,15 @@ func (s *Settings) Reader() *ledger.Ledger { return &ledger.Ledger{Source: s.Nam
 // Key returns the key of a URL in normal form.
 func (s *Settings) Key(url string) string { return s.Visits.URLs.Key(url) }
 
+// Normal returns the normal form of a URL from the application. Unlike one from a site,
+// it may be that of a file.
+func (s *Settings) Normal(raw string) (string, error) {
+	if local, err := folder.Normal(raw); err == nil && len(s.Visits.Folders) > 0 {
+		return local, nil
+	}
+	return s.Visits.URLs.Normal(raw)
+}
+
 // Homes returns the configured URLs that are on web servers.
 func (s *Settings) Homes() []string {
 	return slices.DeleteFunc(slices.Concat(s.Starts, s.Sitemaps), sitemaps.IsFile)
@@ -108,7 +118,9 @@ func (s *Settings) Areas() []scope.Area {
 		}
 	}
 	for _, url := range s.Starts {
-		areas = append(areas, s.AreaOf(url))
+		if !folder.IsURL(url) {
+			areas = append(areas, s.AreaOf(url))
+		}
 	}
 	return areas
 }

@@ -22,6 +22,8 @@ const (
 	Deepest = Unfollowed - 2
 	// LocalQueue has the tasks that are only recorded, which no host need wait for.
 	LocalQueue = "-"
+	// fileQueue has the files of folders, which have no host.
+	fileQueue = "/"
 )
 
 // A Path is how far a URL is from a start URL.
@@ -31,7 +33,7 @@ type Path struct{ Depth, Hops int }
 func (p *Policy) Task(url, foundOn string, via Path) backend.Task {
 	t := backend.Task{Key: p.Source.Key(url), Queue: LocalQueue, Depth: via.Depth, Hops: via.Hops}
 	if p.Fetches(url) {
-		t.Queue = weburl.Host(url)
+		t.Queue = cmp.Or(weburl.Host(url), fileQueue)
 		if p.Source.Queues > 1 {
 			t.Queue += "#" + strconv.Itoa(p.hashQueue(url, t.Key))
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/internal/pattern"
@@ -19,6 +20,9 @@ type Rules struct {
 	// Except matches the URLs whose answers are taken as they are.
 	Except pattern.Set
 }
+
+// Excepts reports whether the answers for a URL are taken as they are.
+func (r *Rules) Excepts(url string) bool { return folder.IsURL(url) || r.Except.MatchURL(url) }
 
 // The most text outside links that a page can have and still be taken at its title's word.
 // An article about an error says more than the error's page.

@@ -26,6 +26,8 @@ type findings struct {
 	throttled, notices examples
 	// unreadable has the pages whose ACL is.
 	unreadable examples
+	// private has the files that admit nobody because of their modes.
+	private examples
 }
 
 // examples counts pages, and keeps one.
@@ -49,6 +51,7 @@ func (f *findings) add(p *page.Page) {
 	}
 	f.standIns.add(p, run)
 	f.unreadable.addIf(p.Outcome.Reason == page.ACLUnreadable, p)
+	f.private.addIf(p.Private && p.Doc.Present && p.Doc.Hidden() && !s.Access.Explicit, p)
 	f.throttled.addIf(p.Outcome.Throttled, p)
 	f.notices.addIf(p.Last.Sign != page.NoSign && p.Outcome.Reason == page.Indexed && p.ChangeIn(run) != "", p)
 	f.unreadFailures = f.unreadFailures || p.IsUnreadFailure(run)
@@ -73,6 +76,10 @@ func (f *findings) report() {
 	}
 	if p := f.unreadable.one; p != nil {
 		f.progress.Warn("%d pages have no ACL that can be relied on; for example %s: %s", f.unreadable.count, p.URL(), p.Outcome.Detail)
+	}
+	if p := f.private.one; p != nil {
+		f.progress.Warn("%d files, such as %s, admit nobody, because not every local user may read them; "+
+			"to open them, change their modes, or set Access{Default: everyone}, or name a group in place of everyone", f.private.count, p.URL())
 	}
 	if f.notices.count >= standin.Enough {
 		f.progress.Warn("%d documents, such as %s, look like a bot check, a login or an error page, and the next run reads them again; ErrorPages.StandIns keeps such pages out",

@@ -75,7 +75,7 @@ func hasAny(body []byte, texts ...string) bool {
 func (r *Result) outline(rules *standin.Rules, in *extract.Input, res *extract.Result, f framing) {
 	r.Ending, r.Content.Closed = ending(in, f)
 	r.Content.Outline = page.OutlineOf(res.Title, res.Text)
-	if !in.Truncated && rules.Except.MatchURL(in.URL) {
+	if !in.Truncated && rules.Excepts(in.URL) {
 		r.Ending, r.Suspect = page.Whole, ""
 	}
 }
@@ -85,7 +85,7 @@ func (r *Result) outline(rules *standin.Rules, in *extract.Input, res *extract.R
 func (r *Result) examine(rules *standin.Rules, in *extract.Input, res *extract.Result) bool {
 	r.Face.Title, r.Content.Shell = res.Title, res.Shell
 	isText := isHTML(in.MediaType) || strings.HasPrefix(in.MediaType, "text/")
-	if !isText || rules.Except.MatchURL(in.URL) {
+	if !isText || rules.Excepts(in.URL) {
 		return false
 	}
 	why, maybe := rules.Gone(res)

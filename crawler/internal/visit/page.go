@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/pace"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/extract"
@@ -69,6 +70,9 @@ const headBytes = 4 << 10
 // those redirects that lead to the same key, as when a server sets a cookie or
 // adds a session id.
 func (v *Visitor) Page(ctx context.Context, req FetchRequest) *Result {
+	if folder.IsURL(req.URL) {
+		return readLocal(ctx, v, req)
+	}
 	url, turn := req.URL, req.Turn
 	var tried []string
 	for {

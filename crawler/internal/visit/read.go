@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/internal/pattern"
@@ -71,6 +72,9 @@ func (v *Visitor) extract(ctx context.Context, in *extract.Input) (res *extract.
 // interpret turns what the extractor found into an answer.
 func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x *exchange) {
 	key, h := v.URLs.Key(in.URL), x.Header
+	if folder.IsURL(in.URL) { // the folder lists all files, and no file may lead elsewhere
+		res.Links, res.LinksTruncated, res.Refresh, res.Canonical = nil, false, nil, ""
+	}
 	refs := v.URLs.resolver(in.URL, res.Base, res.Charset)
 	found := res.Links
 	r.outline(&v.ErrorPages, in, res, x.framing())

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/pace"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/recent"
@@ -79,6 +80,9 @@ func (v *Visitor) ForgetRobots(url string) { v.robots.put(weburl.Origin(url), &R
 
 // Robots returns the robots.txt that governs a URL, and fetches it if need be.
 func (v *Visitor) Robots(ctx context.Context, url string) *Robots {
+	if folder.IsURL(url) {
+		return &Robots{}
+	}
 	origin := weburl.Origin(url)
 	r, _, _ := v.robots.flight.Do(origin, func() (any, error) {
 		r := v.robots.get(origin)
@@ -97,7 +101,7 @@ func (v *Visitor) Robots(ctx context.Context, url string) *Robots {
 // if [Visitor.Robots] must be called first.
 func (v *Visitor) Forbids(url string) (o page.Outcome, known bool) {
 	o = v.holds.of(url)
-	if v.IgnoreTxt || o.Reason != "" {
+	if v.IgnoreTxt || o.Reason != "" || folder.IsURL(url) {
 		return o, true
 	}
 	r := v.robots.get(weburl.Origin(url))
@@ -132,6 +136,9 @@ func (r *Robots) forbids(url string) page.Outcome {
 
 // AllowanceFor returns the pace for a URL's host, with its Crawl-delay if known.
 func (v *Visitor) AllowanceFor(url string) pace.Allowance {
+	if folder.IsURL(url) {
+		return pace.Allowance{AtOnce: filesAtOnce, Steady: true}
+	}
 	a := v.Allowance
 	a.CrawlDelay = v.CrawlDelay(url)
 	return a

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/spinne/spinne/crawler/internal/folder"
 	"github.com/spinne/spinne/crawler/internal/pace"
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/recent"
@@ -52,6 +53,7 @@ type Settings struct {
 	Extractor   extract.Extractor
 	Pacer       *pace.Pacer
 	Allowance   pace.Allowance
+	Folders     folder.Folders
 	URLs        URLs
 
 	// Header goes with every request, Private only to origins that are Home.

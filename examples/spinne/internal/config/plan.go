@@ -65,7 +65,6 @@ func (s *Source) extractorPlan(blame blame) *Plan {
 func (s *Source) plan(blame blame) *Plan {
 	p := s.extractorPlan(blame)
 	p.options = []crawler.Option{
-		crawler.WithStartURLs(s.Start...),
 		crawler.WithSitemaps(s.Sitemaps...),
 		crawler.WithMode(cmp.Or(s.Mode, crawler.ModeLinks)),
 		crawler.WithScope(s.scope()),
@@ -83,6 +82,7 @@ func (s *Source) plan(blame blame) *Plan {
 		crawler.WithExtractor(p.Extractor),
 		crawler.WithRevision(s.Revision),
 	}
+	p.options = append(p.options, s.starts()...)
 	if s.IgnoreRobots {
 		p.options = append(p.options, crawler.WithoutRobots())
 	}

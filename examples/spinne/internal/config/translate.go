@@ -17,6 +17,7 @@ import (
 var optionKeys = map[string]string{
 	"source":                     "name",
 	"WithStartURLs":              "start",
+	"WithFolder":                 "start",
 	"WithSitemaps":               "sitemaps",
 	"Scope.Include":              "include",
 	"Scope.Exclude":              "exclude",

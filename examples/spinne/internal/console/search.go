@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
@@ -191,4 +192,12 @@ func (c *console) thumbnail(w http.ResponseWriter, r *http.Request, reader []acl
 		c.Log.Error("request failed", "path", r.URL.Path, "error", err)
 	}
 	return nil
+}
+
+// Href lets the link to a file pass, which the template would take out as it does a script.
+func (v hitView) Href() template.URL {
+	if u, err := url.Parse(v.Link); err != nil || !slices.Contains([]string{"http", "https", "file", "mailto", ""}, u.Scheme) {
+		return "#"
+	}
+	return template.URL(v.Link)
 }
