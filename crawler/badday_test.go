@@ -450,3 +450,24 @@ func TestAPurgeHidesPagesBehindANewLogin(t *testing.T) {
 		w.wantMention(w.purgeTo(crawler.StatusPartial).Problems, "11 documents are kept and hidden")
 	})
 }
+
+func TestWrongAnswersInsideTheSitesTemplate(t *testing.T) {
+	framed := func(title, text string) ct.Page {
+		legal := strings.Repeat("Acme is a trademark in many countries. ", 40)
+		return ct.Page{Body: "<title>" + title + "</title><header>" + legal + "</header><main><p>" + text + "</main><footer>" + legal + "</footer>"}
+	}
+	scenario(t, func(w *world) {
+		var links []string
+		for _, topic := range topics {
+			links = append(links, "/"+topic)
+			w.Set("/"+topic, framed("Acme", "All about "+topic))
+		}
+		w.page("/", links...)
+		w.run()
+		for _, link := range links[:4] {
+			w.Break(link, ct.Fault{Answer: new(framed("Acme", "Wir sind gleich zurück"))})
+		}
+		w.Set(links[4], framed("404 Not Found", "There is nothing here."))
+		w.wantCounts(w.runTo(crawler.StatusPartial), "6 unchanged, 1 deleted, 4 failed")
+	})
+}

@@ -93,7 +93,7 @@ func TestAssess(t *testing.T) {
 	const text = "Whoever comes by bicycle finds the racks behind the canteen, next to the gate. They have a roof, and a pump hangs on the wall."
 	shows := func(title, text string, sign Sign) *FetchResult {
 		a := content(text)
-		a.Face, a.Content.Outline = Face{Title: title, Text: text, Short: true, Sign: sign}, OutlineOf(title, text)
+		a.Face, a.Content.Outline = Face{Title: title, Text: text, Short: true, Sign: sign}, OutlineOf(title, text, text)
 		return a
 	}
 	known, _ := rulesFor(1, acl.Public(), nil).Decide(Page{Key: "a"}, shows("Bicycles", text, NoSign), visit)

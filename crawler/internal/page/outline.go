@@ -24,15 +24,21 @@ type Outline struct {
 	Size                    int
 }
 
-// OutlineOf returns the outline of a title and a text.
-func OutlineOf(title, text string) Outline {
-	if len(text) <= shortBytes {
-		text = withoutIDs(text, false)
-	}
+// OutlineOf returns the outline of a title and a text. own is the text without the
+// site's template, which would give a stand-in the length and the ends of the page.
+func OutlineOf(title, text, own string) Outline {
+	text, own = withoutIDsIfShort(text), withoutIDsIfShort(own)
 	return Outline{
-		Title: checksum(withoutIDs(title, false)), Text: checksum(text), Size: len(text),
-		Head: checksum(text[:min(len(text), endBytes)]), Tail: checksum(text[max(len(text)-endBytes, 0):]),
+		Title: checksum(withoutIDs(title, false)), Text: checksum(text), Size: len(own),
+		Head: checksum(own[:min(len(own), endBytes)]), Tail: checksum(own[max(len(own)-endBytes, 0):]),
 	}
+}
+
+func withoutIDsIfShort(text string) string {
+	if len(text) > shortBytes {
+		return text
+	}
+	return withoutIDs(text, false)
 }
 
 // checksum is never zero.

@@ -65,7 +65,7 @@ func is(phrases *regexp.Regexp, text string) bool {
 // titleParts cuts a title from the name of its site.
 func titleParts(title string) []string { return titleBreak.Split(title, 8) }
 
-// proseBytes returns about how much of a page's text is outside links.
+// proseBytes returns about how much of a page's text is outside links and the template.
 func proseBytes(res *extract.Result) int {
 	n := len(res.Text)
 	for _, link := range res.Links {
@@ -73,17 +73,37 @@ func proseBytes(res *extract.Result) int {
 			n -= len(link.Text) + 1
 		}
 	}
-	return n
+	own := len(res.Text)
+	for _, span := range res.Template {
+		own -= span.End - span.Start
+	}
+	return min(n, own)
 }
 
-// opening returns the first sentences of a page's first lines, links aside.
+// OwnText returns a page's text without its template.
+func OwnText(res *extract.Result) string {
+	var parts []string
+	from := 0
+	for _, span := range res.Template {
+		if from <= span.Start && span.Start <= span.End && span.End <= len(res.Text) { // an application may have cut the text
+			parts = append(parts, res.Text[from:span.Start])
+			from = span.End
+		}
+	}
+	return strings.Join(append(parts, res.Text[from:]), "")
+}
+
+// opening returns the first sentences of a page's first lines, links and template aside.
 func opening(res *extract.Result) (sentences []string) {
-	links := res.Links
+	links, end := res.Links, 0
 	for line := range strings.Lines(res.Text) {
+		start := end
+		end += len(line)
+		inTemplate := slices.ContainsFunc(res.Template, func(s extract.Span) bool { return s.Start <= start && start < s.End })
 		for len(links) > 0 && strings.Contains(line, links[0].Text) {
 			line, links = strings.Replace(line, links[0].Text, "", 1), links[1:]
 		}
-		if line = strings.Trim(line, " \n|·»>/"); line != "" {
+		if line = strings.Trim(line, " \n|·»>/"); line != "" && !inTemplate {
 			sentence, _, _ := strings.Cut(strings.ReplaceAll(line, "! ", " "), ". ")
 			sentences = append(sentences, sentence)
 		}

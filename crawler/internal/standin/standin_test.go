@@ -73,9 +73,9 @@ func TestGroups(t *testing.T) {
 		var look page.Look
 		for i := range c.pages {
 			was, now := c.was(i), c.now(i)
-			a := page.FetchResult{Face: page.Face{Title: now.title, Text: now.text, Short: true}, Content: page.LastContent{Outline: page.OutlineOf(now.title, now.text)}}
+			a := page.FetchResult{Face: page.Face{Title: now.title, Text: now.text, Short: true}, Content: page.LastContent{Outline: page.OutlineOf(now.title, now.text, now.text)}}
 			look = a.Look()
-			g.Add(&page.Page{Last: page.LastContent{Outline: page.OutlineOf(was.title, was.text)}}, &page.Doubt{Stage: page.SetAside, Look: look})
+			g.Add(&page.Page{Last: page.LastContent{Outline: page.OutlineOf(was.title, was.text, was.text)}}, &page.Doubt{Stage: page.SetAside, Look: look})
 		}
 		if g.Has(&look) != c.want {
 			t.Errorf("%s: got %v", c.name, !c.want)
