@@ -52,6 +52,25 @@ var textCases = []struct{ name, html, text string }{
 	{"noscript", "<body><noscript><p>Plain <b>page</b></p></noscript>", "Plain page"},
 	{"svg", "a<svg><title/><title>tip</title><style/><text><![CDATA[b]]></text></svg>c", "a b c"},
 	{"controls", "<button>OK</button><button>Cancel</button>a\x00b\x07c", "OK Cancel ab c"},
+	{"flex", `<div style="color:red; Display : flex"><span>pricing</span><span>car<b>eers</b></span>rest</div>`, "pricing careers rest"},
+	{"blocks by style", `a1<span style="display:block">b</span> one<i class="x d-block">two</i> three<i hidden>four</i>`, "a1 b one two three four"},
+	{"style sheet", "<style>/* { */ @media screen{.tabs{display:grid}} .tags>i,b:after{display:inline-block}</style>" +
+		"<p class=tabs><i>one</i><i>two</i><p class=tags><i>three</i><i>four</i><p><i>who</i><b>le</b>", "one two\nthree four\nwhole"},
+	{"neighbouring links", "<a href=a>pricing</a><a href=b>careers</a> <a href=c>Ver</a><a href=c>trag</a>", "pricing careers Vertrag"},
+	{"neighbouring words", "<span>Men&uuml;</span><span>&Uuml;ber</span> <span>Ver</span><span>trag</span> <del>old</del><ins>new</ins>", "Menü Über Vertrag old new"},
+	{"highlighted code", `<pre><span style="display:flex"><span><span>get</span><span>Value</span></span></span></pre>`, "getValue"},
+	{"initials", `<span style="float:left">O</span>nce <b>Java</b>Script`, "Once JavaScript"},
+	{"footnotes", "parking<sup>1</sup> fee<sup><a href=#a>a</a></sup> <sup>2</sup>See 10<sup>3</sup>", "parking 1 fee a 2 See 10 3"},
+	{"raised and lowered parts of words", "1<sup>st</sup> m<sup>2</sup> H<sub>2</sub>O", "1st m2 H2O"},
+	{"readings", "<p><ruby>電<rp>(<rt>でん<rp>)</rp>車<rt>しゃ</ruby>に<ruby>乗<rt>の</rt></ruby>る<p>b", "電車に乗る\nでんしゃ の\nb"},
+	{"labels", `a<img alt="Plan &amp; map">b<input type=submit value=Send><input type=hidden value=x><input type=password value=y>`, "a Plan & map b Send"},
+	{"labels off", `a<!--googleoff: index--><img alt=b><input value=c>`, "a"},
+	{"open title of a drawing", "<svg><title>Icon</svg><p>Text", "Text"},
+	{"open drawing", "<div><svg><style>a{}</div>one<svg><g><p>two<script>'<p>'</script>", "one\ntwo"},
+	{"drawing after many open tags", strings.Repeat("<font>", 300) + "<svg><title/></svg>a", "a"},
+	{"open code", "<div><pre>a\nb</div>c\nd", "a\nb\nc d"},
+	{"stray end tags", "<p>Ver</div></td></h2></button>trag</p>a</p>b", "Vertrag\na\nb"},
+	{"end tag outside the cell", "<div><table><tr><td>Ver</div>trag</table></div>", "Vertrag"},
 	{"cut in a tag", "<p>text<a href='/x", "text"},
 	{"index off", "a<!--googleoff: index--><p>b</p><p>c<!--googleon: index-->d</p>", "a\nd"},
 	{"off in any spelling", "a<!-- GoogleOff : ALL -->b<!--\ngoogleon:all\n-->c", "a c"},
@@ -78,11 +97,14 @@ func TestLinks(t *testing.T) {
 		<a name=anchor>none</a> <a href=b rel="external NoFollow">b<a href="">self</a>
 		<map><area href=c alt="Map"></map><iframe src=d></iframe><frame src=e>
 		<template><a href=hidden></a></template><script>"<a href=script>"</script><!-- <a href=comment> -->
-		<noscript><a href=f><img src=i></a></noscript><noframes><a href=g>g</a></noframes>`)
+		<noscript><a href=f><img src=i></a></noscript><noframes><a href=g>g</a></noframes>
+		<embed src=h><object data=i></object><link rel="Next" href=j><link rel=stylesheet href=style>
+		<svg><title>Icon</svg><a href=k><img alt=Logo></a><svg><a xlink:href=l></a></svg>`)
 	equal(t, "base", res.Base, "/root/")
 	equal(t, "links", res.Links, []extract.Link{
 		{Href: "a.html?x=1&y=2&copy=3", Text: "The first link"}, {Href: "b", Text: "b", NoFollow: true},
 		{Text: "self"}, {Href: "c", Text: "Map"}, {Href: "d"}, {Href: "e"}, {Href: "f"}, {Href: "g", Text: "g"},
+		{Href: "h"}, {Href: "i"}, {Href: "j"}, {Href: "k", Text: "Logo"}, {Href: "l"},
 	})
 }
 
@@ -90,7 +112,7 @@ func TestMaxLinks(t *testing.T) {
 	for limit, want := range map[int]int{0: 3, 2: 2, 3: 3} {
 		in := &extract.Input{MediaType: "text/html", Body: []byte("<a href=1>a</a><a href=2>b</a><a href=3>c</a>"), MaxLinks: limit}
 		res, err := extract.Default().Extract(t.Context(), in)
-		if err != nil || len(res.Links) != want || res.LinksTruncated != (want < 3) || res.Text != "abc" || res.Links[1].Text != "b" {
+		if err != nil || len(res.Links) != want || res.LinksTruncated != (want < 3) || res.Text != "a b c" || res.Links[1].Text != "b" {
 			t.Errorf("limit %d: %+v, %v", limit, res, err)
 		}
 	}

@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"strconv"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/text/unicode/norm"
@@ -17,16 +19,27 @@ type layout struct {
 	noSnippet []structure.Span
 	finder    structure.Finder
 	nfkd      bool
+	// noLabels leaves out the words that the nodes of a tree show from attributes.
+	noLabels bool
 	// visited, if set, is told each node of a tree and where its text is.
 	visited func(*html.Node, structure.Span)
 
 	hiddenBy atom.Atom // the outermost open element whose content is not shown
 	hidden   int       // how many elements with that tag are open
 	pre      int       // how many open elements keep line breaks
+
+	// Readings would split the words that they stand above, so they follow their block.
+	readings flow.Builder
+	ruby     atom.Atom // the open rt or rp element
 }
 
 func (l *layout) start(tag atom.Atom, d dom.Display, attrs structure.Attributes) {
 	if l.hidden == 0 {
+		if d == dom.Reading {
+			l.ruby = tag
+		} else if l.hasReadings() {
+			l.afterReading(tag, d)
+		}
 		l.finder.Start(tag, d, attrs, &l.text)
 	}
 	switch {
@@ -46,7 +59,13 @@ func (l *layout) start(tag atom.Atom, d dom.Display, attrs structure.Attributes)
 
 func (l *layout) end(tag atom.Atom, d dom.Display) {
 	if l.hidden == 0 {
+		if l.hasReadings() && dom.LevelOf(tag) == 0 {
+			l.afterReading(tag, d)
+		}
 		l.finder.End(tag, d, &l.text)
+		if l.hasReadings() { // those of a heading are no part of it
+			l.afterReading(tag, d)
+		}
 	}
 	switch {
 	case l.hidden > 0:
@@ -61,6 +80,30 @@ func (l *layout) end(tag atom.Atom, d dom.Display) {
 	}
 }
 
+func (l *layout) hasReadings() bool { return l.ruby != 0 || l.readings.Len() > 0 }
+
+// afterReading takes a tag that may end a reading, or the block that has some.
+func (l *layout) afterReading(tag atom.Atom, d dom.Display) {
+	switch {
+	case d == dom.Reading || tag == atom.Rb:
+		l.ruby = 0
+	case tag == atom.Ruby:
+		l.ruby = 0
+		l.readings.Space()
+	case d == dom.Block && tag != atom.Br:
+		l.writeReadings()
+	}
+}
+
+func (l *layout) writeReadings() {
+	l.ruby = 0
+	if l.readings.Len() > 0 {
+		l.text.Break()
+		l.text.Write(l.readings.From(0))
+		l.readings.Reset()
+	}
+}
+
 func (l *layout) write(text []byte, off switches) {
 	if l.hidden > 0 {
 		return
@@ -71,6 +114,12 @@ func (l *layout) write(text []byte, off switches) {
 	}
 	if l.nfkd {
 		text = norm.NFKD.Bytes(text)
+	}
+	if l.ruby != 0 {
+		if l.ruby == atom.Rt && off&offSnippet == 0 {
+			l.readings.Write(text)
+		}
+		return
 	}
 	before := l.text.Len()
 	if l.pre > 0 {
@@ -111,6 +160,12 @@ func (l *layout) node(n *html.Node) {
 		return
 	}
 	l.start(n.DataAtom, d, structure.Attributes{Node: n})
+	if dom.HasLabel(n.DataAtom) && !l.noLabels {
+		name := dom.LabelAttr(n.DataAtom, func(name string) []byte { return []byte(dom.Attr(n, name)) })
+		off, _ := strconv.Atoi(dom.Attr(n, switchesMark))
+		l.write([]byte(dom.Attr(n, name)), switches(off))
+		l.text.Space()
+	}
 	for child := range n.ChildNodes() {
 		l.tree(child)
 	}
@@ -119,6 +174,7 @@ func (l *layout) node(n *html.Node) {
 
 // fill gives the text and its parts to res.
 func (l *layout) fill(res *Result) structure.Page {
+	l.writeReadings()
 	page := l.finder.Finish(&l.text)
 	res.Text, res.NoSnippet, res.Template, res.Sections = page.Text, spans(l.noSnippet), spans(page.Template), nil
 	for _, s := range page.Sections {

@@ -84,7 +84,7 @@ func BenchmarkManualsWithTree(b *testing.B) { benchmarkExtractor(b, with(b, viaT
 
 func TestBothPathsFindTheSameWordsSectionsAndLinks(t *testing.T) {
 	tokens := extract.Default()
-	tree := with(t, extract.Settings{Fields: []extract.FieldRule{{Name: "href", XPath: "//a/@href"}}})
+	tree := with(t, extract.Settings{Fields: []extract.FieldRule{{Name: "href", XPath: "//*[self::a or @rel='next' or @rel='prev']/@href | //object/@data"}}})
 	for _, in := range manuals(t, *every) {
 		want := read(t, tokens, in.MediaType, string(in.Body))
 		got := read(t, tree, in.MediaType, string(in.Body))

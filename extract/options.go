@@ -11,7 +11,7 @@ import (
 
 // behaviour is part of every revision. Raise it with each change that gives
 // another result for the same input and settings.
-const behaviour = 3
+const behaviour = 4
 
 // An Option configures [New].
 type Option func(*config)

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/spinne/spinne/extract/internal/dom"
 	"github.com/spinne/spinne/internal/scan"
 )
 
@@ -45,6 +47,9 @@ func parse(ctx context.Context, src []byte, d dialect) (*html.Node, error) {
 // element, whose markup the parser would take for text.
 const noframesMark = "data-spinne-noframes"
 
+// switchesMark is the attribute that holds the googleoff switches for an element's label.
+const switchesMark = "data-spinne-off"
+
 func restoreNoframes(doc *html.Node) {
 	for n := range doc.Descendants() {
 		if len(n.Attr) > 0 && n.Attr[0].Key == noframesMark {
@@ -53,7 +58,8 @@ func restoreNoframes(doc *html.Node) {
 	}
 }
 
-// rewrite returns a source from which the parser gets what the lexer does.
+// rewrite returns a source from which the parser gets what the lexer does, with
+// a space between the words that it parts.
 // Words that are not to be indexed are left out here, where their place is
 // still certain: the parser moves text, but not comments, out of tables.
 func rewrite(ctx context.Context, src []byte, d dialect) ([]byte, error) {
@@ -61,15 +67,24 @@ func rewrite(ctx context.Context, src []byte, d dialect) ([]byte, error) {
 	l := newLexer(src, d)
 	var size treeSize
 	var rawText bool
+	wordEnd := 0 // in out: after the last text, and the end tags that follow it
 	for kind := l.next(ctx); kind != scan.EOF; kind = l.next(ctx) {
 		if size.add(&l, kind); size.nodes > maxNodes {
 			return nil, errTooManyNodes
 		}
+		isText := kind == scan.Text || kind == scan.Literal
+		if isText && l.apart {
+			out = slices.Insert(out, wordEnd, ' ')
+		}
 		raw, isTag, start := l.Raw(), kind == scan.Start || kind == scan.End, len(out)
 		switch {
-		case l.off&offIndex != 0 && (kind == scan.Text || kind == scan.Literal),
+		case l.implied:
+		case l.off&offIndex != 0 && isText,
 			l.off&offIndex != 0 && kind == scan.Start && (l.Tag == atom.Img || l.Tag == atom.Image || l.Tag == atom.Meta):
 			out = append(out, ' ')
+		case l.off&(offIndex|offSnippet) != 0 && kind == scan.Start && dom.HasLabel(l.Tag):
+			name := len("<") + len(l.Data)
+			out = fmt.Appendf(out, `%s %s="%d" %s`, raw[:name], switchesMark, l.off, raw[name:])
 		case kind == scan.Literal && !rawText:
 			out = append(out, html.EscapeString(string(l.Data))...)
 		case isTag && (l.Tag == atom.Frameset || l.Tag == atom.Noframes && kind == scan.Start && l.closed):
@@ -77,27 +92,21 @@ func rewrite(ctx context.Context, src []byte, d dialect) ([]byte, error) {
 			out = append(append(out, "<section "+noframesMark+`="" `...), raw[len("<noframes"):]...)
 		case kind == scan.End && l.Tag == atom.Noframes:
 			out = append(out, "</section>"...)
-		case kind == scan.Start && l.closed && !isVoid(l.Tag):
+		case kind == scan.Start && l.closed && !dom.IsVoid(l.Tag):
 			out = append(append(out, raw[:len(raw)-len("/>")]...), " ></"...)
 			out = append(append(out, l.Data...), '>')
 		default:
 			out = append(out, raw...)
 		}
-		if l.off&offSnippet != 0 && (kind == scan.Text || kind == scan.Literal) {
+		if l.off&offSnippet != 0 && isText {
 			out = quieten(out, start)
+		}
+		if isText || kind == scan.End {
+			wordEnd = len(out)
 		}
 		rawText = l.InRawText()
 	}
 	return out, l.err
-}
-
-func isVoid(tag atom.Atom) bool {
-	switch tag {
-	case atom.Area, atom.Base, atom.Br, atom.Col, atom.Embed, atom.Frame, atom.Hr, atom.Img,
-		atom.Input, atom.Link, atom.Meta, atom.Param, atom.Source, atom.Track, atom.Wbr:
-		return true
-	}
-	return false
 }
 
 // A treeSize estimates the number of nodes in a tree. That can be hundreds of

@@ -89,7 +89,7 @@ func (p *plan) refine(ctx context.Context, url string, src []byte, d dialect, re
 			return fmt.Errorf("finding the main content: %w", err)
 		}
 	}
-	l := layout{nfkd: p.NFKD}
+	l := layout{nfkd: p.NFKD, noLabels: p.Article != nil} // like captions, they are not the article
 	l.finder.Rules, l.finder.NoTemplate = d.software.rules(), chosen || p.DropTemplate
 	l.tree(tree.Root)
 	l.fill(res)
@@ -111,7 +111,7 @@ func dropEmpty(n *html.Node, tags *regexp.Regexp) {
 		}
 	}
 	switch {
-	case !empty || n.Type != html.ElementNode || isVoid(n.DataAtom) || !tags.MatchString(n.Data):
+	case !empty || n.Type != html.ElementNode || dom.IsVoid(n.DataAtom) || !tags.MatchString(n.Data):
 	case blank == "" && dom.DisplayOfNode(n) == dom.Inline:
 		n.Parent.RemoveChild(n)
 	default:

@@ -44,7 +44,8 @@ type walker struct {
 
 func (w *walker) walk(ctx context.Context, src []byte, d dialect, maxLinks int) (*Result, error) {
 	res := new(Result)
-	w.lexer, w.res, w.links.limit = newLexer(src, d), res, maxLinks
+	w.Scanner, w.dialect = scan.New(src), d
+	w.res, w.links.limit = res, maxLinks
 	w.layout.nfkd, w.layout.finder.Rules = d.nfkd, d.software.rules()
 	defer w.reset()
 	for kind := w.next(ctx); kind != scan.EOF; kind = w.next(ctx) {
@@ -92,7 +93,9 @@ func (w *walker) reset() {
 	w.layout.text.Reset()
 	w.layout.finder.Reset()
 	w.links.texts.Reset()
+	w.open.Reset()
 	*w = walker{
+		lexer:    lexer{open: w.open},
 		layout:   layout{text: w.layout.text, finder: w.layout.finder},
 		links:    linkList{hrefs: w.links.hrefs[:0], texts: w.links.texts, ends: w.links.ends[:0]},
 		entities: w.entities,
@@ -100,40 +103,58 @@ func (w *walker) reset() {
 }
 
 func (w *walker) start() {
-	d := dom.DisplayOf(w.Tag)
-	if w.foreign > 0 && bytes.EqualFold(w.Data, []byte("text")) {
-		d = dom.Spaced
-	}
-	if w.isShadowRoot() {
-		d = dom.Block
-	}
+	d := w.display
 	if w.layout.hidden == 0 {
 		if !w.pastHead && w.noscript == 0 && !belongsInHead(w.Tag) {
 			w.pastHead = true
 		}
-		if w.links.open && d != dom.Inline && d != dom.Invisible {
+		if w.links.open && d.EndsWord() {
 			w.links.texts.Space()
 		}
 		w.element()
 	}
 	w.layout.start(w.Tag, d, structure.Attributes{Tag: w.Attrs()})
+	if dom.HasLabel(w.Tag) {
+		w.label()
+	}
 	if w.closed {
 		w.end()
 	}
 }
 
-func (w *walker) end() {
-	d := dom.DisplayOf(w.Tag)
-	if w.foreign > 0 && bytes.EqualFold(w.Data, []byte("text")) {
-		d = dom.Spaced
+// label writes the words that the current start tag shows from an attribute.
+func (w *walker) label() {
+	name := dom.LabelAttr(w.Tag, func(name string) []byte {
+		value, _ := w.Attr(name)
+		return value
+	})
+	if value, ok := w.Attr(name); ok {
+		w.apart = false
+		w.write(w.entities.Attr(value), 0)
+		w.separate()
 	}
+}
+
+// separate ends the current word.
+func (w *walker) separate() {
+	if w.layout.hidden > 0 {
+		return
+	}
+	w.layout.text.Space()
+	if w.links.open {
+		w.links.texts.Space()
+	}
+}
+
+func (w *walker) end() {
+	d := w.display
 	if w.layout.hidden == 0 {
 		switch {
 		case w.Tag == atom.A, w.Tag == atom.Td, w.Tag == atom.Th:
 			w.links.open = false
 		case w.Tag == atom.Noscript:
 			w.noscript = max(w.noscript-1, 0)
-		case w.links.open && d != dom.Inline:
+		case w.links.open && d.EndsWord():
 			w.links.texts.Space()
 		}
 	}
@@ -155,7 +176,10 @@ func (w *walker) write(text []byte, content atom.Atom) {
 		if !w.pastHead && w.noscript == 0 && len(trimSpace(text)) > 0 {
 			w.pastHead = true
 		}
-		if w.links.open && w.off&offAnchor == 0 {
+		if w.apart {
+			w.separate()
+		}
+		if w.links.open && w.off&offAnchor == 0 && w.layout.ruby == 0 {
 			w.links.write(text)
 		}
 		before := w.layout.text.Len()
@@ -180,21 +204,21 @@ func belongsInHead(tag atom.Atom) bool {
 func (w *walker) element() {
 	switch w.Tag {
 	case atom.A:
-		w.links.open = w.link("href")
+		w.links.open = w.link("href") || (w.open.InForeign() && w.link("xlink:href"))
 	case atom.Area:
 		if alt, _ := w.Attr("alt"); w.link("href") && w.off&offAnchor == 0 {
 			w.links.write(w.entities.Attr(alt))
 		}
-	case atom.Frame, atom.Iframe:
+	case atom.Frame, atom.Iframe, atom.Embed:
 		w.link("src")
+	case atom.Object:
+		w.link("data")
 	case atom.Base:
 		if _, ok := w.Attr("href"); ok && !w.hasBase {
 			w.res.Base, w.hasBase = w.attr("href"), true
 		}
 	case atom.Link:
-		if rel, _ := w.Attr("rel"); !w.pastHead && w.res.Canonical == "" && scan.HasToken(rel, "canonical") {
-			w.res.Canonical = w.attr("href")
-		}
+		w.linkElement()
 	case atom.Meta:
 		w.metaElement()
 		if _, isMicrodata := w.Attr("itemprop"); isMicrodata {
@@ -210,7 +234,7 @@ func (w *walker) element() {
 	case atom.Noscript:
 		w.noscript++
 	case atom.Title:
-		if !w.hasTitle && w.foreign == 0 {
+		if !w.hasTitle && !w.open.InForeign() {
 			w.content, w.hasTitle = atom.Title, true
 		}
 	case atom.Script:
@@ -219,6 +243,15 @@ func (w *walker) element() {
 		} else {
 			w.hasScript = true
 		}
+	}
+}
+
+func (w *walker) linkElement() {
+	switch rel, _ := w.Attr("rel"); {
+	case !w.pastHead && w.res.Canonical == "" && scan.HasToken(rel, "canonical"):
+		w.res.Canonical = w.attr("href")
+	case scan.HasToken(rel, "next") || scan.HasToken(rel, "prev") || scan.HasToken(rel, "previous"):
+		w.link("href")
 	}
 }
 

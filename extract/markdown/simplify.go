@@ -100,7 +100,7 @@ func (s *simplifier) node(n *html.Node) {
 		}
 		return
 	}
-	if display == dom.Invisible || n.DataAtom == atom.Head {
+	if display == dom.Invisible || display == dom.Reading || n.DataAtom == atom.Head {
 		return
 	}
 	if id := idOf(n); id != "" {

@@ -185,7 +185,10 @@ func (s *Scanner) tag(i int) bool {
 // attribute reads the attribute that begins at i.
 func attribute(src []byte, i int) (name, value []byte, next int) {
 	from := i
-	for i++; i < len(src) && src[i] != '=' && !endsName(src[i]); {
+	for i++; i < len(src) && src[i] > '>'; { // letters, which end no name
+		i++
+	}
+	for i < len(src) && src[i] != '=' && !endsName(src[i]) {
 		i++
 	}
 	name = src[from:i]
@@ -235,6 +238,23 @@ func (a Attrs) Get(name string) (value []byte, ok bool) {
 }
 
 func lookup(name []byte) atom.Atom {
+	// Most tags are one of these, and comparing is quicker than hashing.
+	switch string(name) {
+	case "a":
+		return atom.A
+	case "p":
+		return atom.P
+	case "li":
+		return atom.Li
+	case "td":
+		return atom.Td
+	case "div":
+		return atom.Div
+	case "code":
+		return atom.Code
+	case "span":
+		return atom.Span
+	}
 	var lower [16]byte
 	if len(name) > len(lower) {
 		return 0

@@ -1,6 +1,8 @@
 package dom
 
 import (
+	"strings"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -17,10 +19,18 @@ const (
 	Block
 	Preformatted
 	Invisible
+	Reading // says how the text before it is spoken, and stands above that
 )
 
 // DisplayOf returns the display of a tag.
 func DisplayOf(tag atom.Atom) Display {
+	if tag == atom.Span || tag == atom.A { // half of all tags
+		return Inline
+	}
+	return displayOfRarer(tag)
+}
+
+func displayOfRarer(tag atom.Atom) Display {
 	switch tag {
 	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Br, atom.Caption, atom.Center,
 		atom.Dd, atom.Details, atom.Dialog, atom.Dir, atom.Div, atom.Dl, atom.Dt, atom.Fieldset,
@@ -30,12 +40,15 @@ func DisplayOf(tag atom.Atom) Display {
 		atom.Summary, atom.Table, atom.Td, atom.Th, atom.Tr, atom.Ul:
 		return Block
 	case atom.Audio, atom.Button, atom.Canvas, atom.Desc, atom.Embed, atom.Img, atom.Input, atom.Label,
-		atom.Math, atom.Noscript, atom.Object, atom.Rt, atom.Select, atom.Svg, atom.Video:
+		atom.Math, atom.Noscript, atom.Object, atom.Select, atom.Svg, atom.Video,
+		atom.Annotation, atom.Foreignobject, atom.Meter, atom.Mn, atom.Mo, atom.Mtext, atom.Progress:
 		return Spaced
 	case atom.Listing, atom.Plaintext, atom.Pre, atom.Textarea, atom.Xmp:
 		return Preformatted
 	case atom.Iframe, atom.Noembed, atom.Script, atom.Style, atom.Template, atom.Title:
 		return Invisible
+	case atom.Rp, atom.Rt:
+		return Reading
 	}
 	return Inline
 }
@@ -52,6 +65,9 @@ func DisplayOfNode(n *html.Node) Display {
 	}
 	return DisplayOf(n.DataAtom)
 }
+
+// EndsWord reports whether the start or the end of an element does.
+func (d Display) EndsWord() bool { return d == Spaced || d == Block || d == Preformatted }
 
 // Separate marks in text the start or the end of an element.
 func (d Display) Separate(text *flow.Builder) {
@@ -73,7 +89,7 @@ func Text(n *html.Node) string {
 		}
 		for child := range n.ChildNodes() {
 			switch DisplayOfNode(child) {
-			case Invisible:
+			case Invisible, Reading:
 			case Inline:
 				walk(child)
 			default:
@@ -85,4 +101,36 @@ func Text(n *html.Node) string {
 	}
 	walk(n)
 	return text.String()
+}
+
+// IsVoid reports whether an element never has content or an end tag.
+func IsVoid(tag atom.Atom) bool {
+	switch tag {
+	case atom.Area, atom.Base, atom.Br, atom.Col, atom.Embed, atom.Frame, atom.Hr, atom.Img,
+		atom.Input, atom.Link, atom.Meta, atom.Param, atom.Source, atom.Track, atom.Wbr:
+		return true
+	}
+	return false
+}
+
+// HasLabel reports whether an element may show words from an attribute.
+func HasLabel(tag atom.Atom) bool {
+	return tag == atom.Img || tag == atom.Input || tag == atom.Optgroup
+}
+
+// LabelAttr returns the name of that attribute, or "". attr returns an attribute's value.
+func LabelAttr(tag atom.Atom, attr func(name string) []byte) string {
+	switch tag {
+	case atom.Img:
+		return "alt"
+	case atom.Optgroup:
+		return "label"
+	}
+	switch strings.ToLower(string(attr("type"))) {
+	case "image":
+		return "alt"
+	case "submit", "button", "reset", "", "text", "email", "tel", "url", "number":
+		return "value"
+	}
+	return ""
 }

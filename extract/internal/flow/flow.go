@@ -2,7 +2,10 @@
 // between words, one line break between blocks, and none at either end.
 package flow
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A Builder collects text, which must be valid UTF-8. It drops soft hyphens and
 // control characters, and reads a no-break space as a space. The zero value is
@@ -57,8 +60,29 @@ func (b *Builder) write(text []byte, newline byte) {
 		}
 		buf[n] = c
 		n++
+		for i+8 < len(text) {
+			eight := binary.LittleEndian.Uint64(text[i+1:])
+			if !isTidy(eight) {
+				break
+			}
+			binary.LittleEndian.PutUint64(buf[n:], eight)
+			size := 8
+			if eight>>56 == ' ' { // it counts only if a word follows
+				size = 7
+			}
+			n, i = n+size, i+size
+		}
 	}
 	b.buf, b.gap = buf[:n], gap
+}
+
+// isTidy reports whether eight bytes are printable ASCII without two spaces in a
+// row, as most of a text is. They can then be copied at once.
+func isTidy(eight uint64) bool {
+	const ones, high = 0x0101010101010101, 0x8080808080808080
+	unprintable := (eight | (eight + ones) | (eight - ' '*ones)) & high
+	spaces := ^(eight + (0x7F-' ')*ones) & high
+	return unprintable|(spaces&(spaces>>8)) == 0
 }
 
 // Space ends the current word.

@@ -44,15 +44,19 @@ type Finder struct {
 
 // Start takes a start tag.
 func (f *Finder) Start(tag atom.Atom, d dom.Display, attrs Attributes, text *flow.Builder) {
-	f.regions.software = f.Rules
 	f.outline.start(tag, d, attrs, text)
-	f.regions.start(tag, d, attrs, text)
+	if d != dom.Inline || tag == atom.A || tag == atom.Body {
+		f.regions.software = f.Rules
+		f.regions.start(tag, d, attrs, text)
+	}
 }
 
 // End takes an end tag.
 func (f *Finder) End(tag atom.Atom, d dom.Display, text *flow.Builder) {
-	f.outline.end(tag, d, text)
-	f.regions.end(tag, d, text)
+	if d != dom.Inline || tag == atom.A {
+		f.outline.end(tag, d, text)
+		f.regions.end(tag, d, text)
+	}
 }
 
 // InContent reports whether an article or the main content is open.
