@@ -22,6 +22,7 @@ import (
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/internal/pattern"
+	"github.com/spinne/spinne/internal/textfile"
 	"github.com/spinne/spinne/internal/weburl"
 	"github.com/spinne/spinne/robots"
 )
@@ -214,6 +215,9 @@ func (c *Crawler) configureRequests(k *checker, cfg *config) {
 		NotFound: k.patterns("ErrorPages.NotFound", cfg.errorPages.NotFound),
 		StandIns: k.patterns("ErrorPages.StandIns", cfg.errorPages.StandIns),
 		Except:   k.patterns("ErrorPages.Except", cfg.errorPages.Except),
+	}
+	if r.Charset != "" && !textfile.IsLabel(r.Charset) {
+		k.fail("Requests.Charset", "%q is not a charset such as windows-1251 or shift_jis", r.Charset)
 	}
 	v.DefaultType = r.DefaultType
 	if mediaType, _ := visit.ParseType(r.DefaultType); r.DefaultType != "" && !strings.Contains(mediaType, "/") {

@@ -77,6 +77,7 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	hashed(h, "types", slices.Sorted(slices.Values(info.MediaTypes))...)
 	hashed(h, "bytes", v.DocumentBytes)
 	hashed(h, "defaultType", v.DefaultType)
+	hashed(h, "charset", cfg.requests.Charset)
 	hashed(h, "byExtension", cfg.requests.TypeFromExtension...)
 	hashed(h, "byField", cfg.sitemapRules.TypeFromExtension)
 	hashed(h, "prefix", cfg.sitemapRules.FieldPrefix)

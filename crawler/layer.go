@@ -104,6 +104,9 @@ func (c *Crawler) configureFetchers(k *checker, cfg *config) {
 			}
 		}
 	}
+	if charset := cfg.requests.Charset; charset != "" {
+		s.Fetcher = charsetFetcher{s.Fetcher, charset}
+	}
 	for _, layer := range cfg.layers {
 		under.Fetcher = s.Fetcher
 		k.add("WithLayer", s.push(layer, under))

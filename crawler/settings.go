@@ -185,6 +185,9 @@ type Requests struct {
 	DefaultType string
 	// TypeFromExtension has patterns for URLs whose extension decides their type.
 	TypeFromExtension []string
+	// Charset, such as "windows-1251", is that of all pages and text files, whatever
+	// they and their server say. Only a byte order mark counts for more.
+	Charset string
 }
 
 // Format prints r without the values of its headers.

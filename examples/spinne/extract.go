@@ -104,7 +104,7 @@ func (t *tool) extractFile(ctx context.Context, in *input, address string) (*ext
 	if err != nil {
 		return nil, err
 	}
-	input.URL = address
+	input.URL, input.Charset = address, in.source.Charset
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(in.source.Limits.ExtractTime, time.Minute))
 	defer cancel()
 	res, err := plan.Extractor.Extract(ctx, input)

@@ -66,3 +66,22 @@ func TestConverters(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 }
+
+func TestCharsetBeatsServerAndPage(t *testing.T) {
+	o := newOperator(t)
+	s := newSite(t, map[string]string{"/": page("Home", "<meta charset=utf-8>\xcc\xe8\xf0")})
+	s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+		w.Header().Set("Link", `</second>; rel="next"`)
+		return true
+	}
+	s.pages["/second"] = "\xec\xe8\xf0"
+	o.configure(s.URL+"/", "charset: russian")
+	o.call(2, "crawl", "--config", "c.yaml").says("charset", "such as windows-1251")
+	for i, keys := range [][]string{nil, {"charset: windows-1251"}} {
+		o.configure(s.URL+"/", keys...)
+		o.call(0, "crawl", "--config", "c.yaml")
+		if found := one[answer](o.call(0, "--json", "search", "мир")); found.Total != 2*i {
+			t.Errorf("with %q: got %+v", keys, found)
+		}
+	}
+}

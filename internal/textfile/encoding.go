@@ -70,6 +70,9 @@ func fromBytes(data []byte) string {
 	return ""
 }
 
+// IsLabel reports whether label names an encoding that can be read.
+func IsLabel(label string) bool { return fromLabel(label) != "" }
+
 func fromLabel(label string) string {
 	if _, name := charset.Lookup(label); name != noDecoder {
 		return name

@@ -2,6 +2,7 @@ package visit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"mime"
@@ -272,7 +273,8 @@ func (v *Visitor) mediaType(req FetchRequest, h http.Header, head []byte) (media
 		}
 	}
 	if mediaType == "" && v.DefaultType != "" {
-		return ParseType(v.DefaultType)
+		mediaType, defaultCharset := ParseType(v.DefaultType)
+		return mediaType, cmp.Or(charset, defaultCharset)
 	}
 	return v.detect(mediaType, req.URL, h, head), charset
 }

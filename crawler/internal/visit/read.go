@@ -77,6 +77,9 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 	}
 	refs := v.URLs.resolver(in.URL, res.Base, res.Charset)
 	found := res.Links
+	if next := linkHeader(h, "next"); next != "" { // the page's base does not count for it
+		found = append(found, extract.Link{Href: v.URLs.resolver(in.URL, "", "").resolve(next)})
+	}
 	r.outline(&v.ErrorPages, in, res, x.framing())
 	if res.Refresh != nil {
 		target := refs.resolve(res.Refresh.Href)
@@ -146,7 +149,7 @@ func (v *Visitor) directives(res *extract.Result, h http.Header) (d robots.Direc
 }
 
 func (v *Visitor) canonical(r *Result, key, written string, refs resolver, h http.Header) {
-	if ref := canonicalHeader(h); ref != "" {
+	if ref := linkHeader(h, "canonical"); ref != "" {
 		written, refs = ref, v.URLs.resolver(r.Document.URL, "", "")
 	}
 	if written = strings.TrimSpace(written); written == "" {
@@ -185,10 +188,11 @@ var (
 	linkParam = regexp.MustCompile(`;\s*([^\s=;]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s;]*))`)
 )
 
-func canonicalHeader(h http.Header) string {
+// linkHeader returns the first target of a relation, or "".
+func linkHeader(h http.Header, relation string) string {
 	for _, link := range linkValue.FindAllStringSubmatch(strings.Join(h.Values("Link"), ","), -1) {
 		for _, param := range linkParam.FindAllStringSubmatch(strings.ToLower(link[2]), -1) {
-			if param[1] == "rel" && slices.Contains(strings.Fields(param[2]+param[3]), "canonical") {
+			if param[1] == "rel" && slices.Contains(strings.Fields(param[2]+param[3]), relation) {
 				return link[1]
 			}
 		}

@@ -172,7 +172,7 @@ func (s *Source) requests() crawler.Requests {
 	f := s.Fetch
 	return crawler.Requests{
 		UserAgent: s.UserAgent, Header: header, Timeout: f.Timeout, Retries: f.Retries, Backoff: f.Backoff,
-		MaxRetryAfter: f.MaxRetryAfter, DefaultType: f.DefaultType, TypeFromExtension: f.TypeFromExtension,
+		MaxRetryAfter: f.MaxRetryAfter, DefaultType: f.DefaultType, TypeFromExtension: f.TypeFromExtension, Charset: s.Charset,
 	}
 }
 

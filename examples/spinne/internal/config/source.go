@@ -54,6 +54,7 @@ type Source struct {
 	SkipUnchangedDates bool          `json:"skip_unchanged_dates"`
 	Revision           string        `json:"revision"`
 
+	Charset   string                 `json:"charset"`
 	UserAgent string                 `json:"user_agent"`
 	Headers   map[string]auth.Secret `json:"headers"`
 	Network

@@ -31,6 +31,7 @@ var optionKeys = map[string]string{
 	"Deletion.GuardPercent":      "deletion.guard_percent",
 	"Requests.UserAgent":         "user_agent",
 	"Requests.Header":            "headers",
+	"Requests.Charset":           "charset",
 	"Requests.DefaultType":       "fetch.default_type",
 	"Requests.TypeFromExtension": "fetch.type_from_extension",
 	"ErrorPages.NotFound":        "error_pages.not_found",
