@@ -50,6 +50,7 @@ type config struct {
 	deletion         Deletion
 	errorPages       ErrorPages
 	robots           Robots
+	software         []Software
 	ignoreRobots     bool
 	skipByDate       bool
 	hooks            []DocumentHook
@@ -150,6 +151,7 @@ func (c *Crawler) configure(cfg *config) error {
 	c.configureFetchers(k, cfg)
 	c.configureStarts(cfg)
 	c.configureScope(k, cfg)
+	c.configureSoftware(k, cfg)
 	c.configureAccess(k, cfg)
 	return errors.Join(k.errs...)
 }

@@ -81,6 +81,10 @@ func (c *Crawler) fingerprint() (f ledger.Fingerprint) {
 	hashed(h, "notFound", cfg.errorPages.NotFound...)
 	hashed(h, "standIns", cfg.errorPages.StandIns...)
 	hashed(h, "except", cfg.errorPages.Except...)
+	for _, s := range cfg.software {
+		hashed(h, "software", fmt.Sprintf("%q", [][]string{{s.Name}, s.Marks, s.Content, s.Template, s.Listing}))
+		hashed(h, "facets", s.Facets...)
+	}
 	hashed(h, "hooks", len(cfg.hooks))
 	for _, name := range slices.Sorted(maps.Keys(v.Header)) {
 		hashed(h, name, v.Header[name]...)

@@ -21,6 +21,8 @@ type documentLine struct {
 	Truncated bool   `json:"truncated"`
 	metadata
 	ACL      []aclEntry      `json:"acl"`
+	Template []index.Span    `json:"template,omitempty"`
+	Listing  bool            `json:"listing,omitempty"`
 	Sections []sectionObject `json:"sections,omitempty"`
 	Markdown string          `json:"markdown,omitempty"`
 	Chunks   []chunkObject   `json:"chunks,omitempty"`
@@ -46,7 +48,7 @@ func documentLineOf(d *index.Document) documentLine {
 	line := documentLine{
 		ID: d.Key, Source: d.Source, URL: d.URL, Title: d.Title, Text: d.Text, Language: d.Language,
 		MediaType: d.MediaType, Modified: timestamp(d.Modified), Truncated: d.Truncated,
-		metadata: metadataOf(d.Fields), ACL: entriesOf(d.ACL), Markdown: d.Markdown,
+		metadata: metadataOf(d.Fields), ACL: entriesOf(d.ACL), Markdown: d.Markdown, Template: d.Template, Listing: d.Listing,
 	}
 	for _, s := range d.Sections {
 		if 0 <= s.Start && s.Start <= s.HeadingEnd && s.HeadingEnd <= len(d.Text) { // an application may have cut the text

@@ -104,7 +104,7 @@ func (t *tool) extractFile(ctx context.Context, in *input, address string) (*ext
 	if err != nil {
 		return nil, err
 	}
-	input.URL = address
+	input.URL, input.Software = address, in.source.PageSoftware()
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(in.source.Limits.ExtractTime, time.Minute))
 	defer cancel()
 	res, err := plan.Extractor.Extract(ctx, input)
@@ -114,7 +114,10 @@ func (t *tool) extractFile(ctx context.Context, in *input, address string) (*ext
 	doc := &index.Document{
 		Source: in.source.Name, Key: address, URL: address, Title: res.Title, Text: res.Text, Language: res.Language,
 		MediaType: input.MediaType, Modified: cmp.Or(res.Date, res.Modified, modified), Truncated: input.Truncated,
-		Fields: res.Fields, Markdown: res.Markdown,
+		Fields: res.Fields, Markdown: res.Markdown, Listing: res.Listing,
+	}
+	for _, span := range res.Template {
+		doc.Template = append(doc.Template, index.Span(span))
 	}
 	for _, section := range res.Sections {
 		doc.Sections = append(doc.Sections, index.Section(section))

@@ -62,11 +62,11 @@ func TestUpgradeFromTheRelease(t *testing.T) {
 	t.Run("an application resumes one", func(t *testing.T) { testApplicationResumes(newOperator(t), source) })
 }
 
-// exported returns the documents, without the sections that the release did not find.
+// exported returns the documents, without the parts that the release did not find.
 func (o *operator) exported() []documentLine {
 	documents := lines[documentLine](o.call(0, "export"))
 	for i := range documents {
-		documents[i].Sections = nil
+		documents[i].Sections, documents[i].Template, documents[i].Listing = nil, nil, false
 	}
 	return documents
 }

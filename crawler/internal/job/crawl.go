@@ -126,10 +126,22 @@ func (m crawl) found(f *Finished) (tasks []backend.Task) {
 			tasks = append(tasks, m.policy.Task(url, p.URL(), via))
 		}
 	}
+	addLink := func(link page.Link) {
+		switch software := p.Last.Software; {
+		case software != "" && s.Actions.Check(software, link.URL).Reason != "":
+			if m.improves(s.Key(link.URL), m.policy.UnfollowedPath()) {
+				tasks = append(tasks, m.policy.ActionTask(link.URL, p.URL(), software))
+			}
+		case link.NoFollow:
+			add(link.URL, m.policy.UnfollowedPath())
+		default:
+			add(link.URL, source.Path{Depth: f.Task.Depth + 1})
+		}
+	}
 	if p.Doubt.Open(m.policy.Run.Number) { // only what counts whichever way that ends
 		if s.FollowsLinks && f.Result != nil {
 			for _, link := range p.Links.Shared(f.Result.Links) {
-				add(link.URL, source.Path{Depth: f.Task.Depth + 1})
+				addLink(link)
 			}
 		}
 		return tasks
@@ -148,11 +160,7 @@ func (m crawl) found(f *Finished) (tasks []backend.Task) {
 		add(p.Last.Canonical, hop)
 	}
 	for link := range p.Links.All() {
-		if link.NoFollow {
-			add(link.URL, source.Path{Depth: source.Unfollowed, Hops: s.Visits.MaxRedirects})
-		} else {
-			add(link.URL, source.Path{Depth: f.Task.Depth + 1})
-		}
+		addLink(link)
 	}
 	return tasks
 }

@@ -24,12 +24,14 @@ type Claimed struct {
 	// URL is the one to request, and Linked the URL as the link spells it.
 	URL, Linked string
 	FoundOn     string
+	// RefusedBy names the software whose rules refused the link, if any.
+	RefusedBy string
 }
 
 // Claim joins a task and its record.
 func Claim(t backend.Task, lease backend.Lease, p *page.Page) Claimed {
 	c := Claimed{Task: t, Lease: lease, Page: p}
-	c.Linked, c.FoundOn = source.ReadTask(t)
+	c.Linked, c.FoundOn, c.RefusedBy = source.ReadTask(t)
 	c.URL = c.Linked
 	if p.Doc.Present && !p.Doc.Foreign {
 		c.URL = p.URL() // of several spellings, the one that is known to work

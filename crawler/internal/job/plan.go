@@ -143,9 +143,12 @@ func answers(cached *visit.Result, p *page.Page, req visit.FetchRequest) bool {
 // obstacle returns what keeps the run from following the path to a page in scope.
 func obstacle(policy *source.Policy, c Claimed) page.Outcome {
 	s, state := policy.Source, &policy.State
+	action := s.Actions.Check(c.RefusedBy, c.Linked)
 	switch t := c.Task; {
 	case t.Hops > s.Visits.MaxRedirects:
 		return page.Outcome{Reason: page.RedirectLoop, Detail: fmt.Sprintf("only a chain of more than %d redirects leads to it", s.Visits.MaxRedirects)}
+	case t.Depth == source.Unfollowed && action.Reason != "":
+		return action
 	case t.Depth == source.Unfollowed:
 		return page.Outcome{Reason: page.NoFollow, Detail: "only links that are marked nofollow lead to it"}
 	case t.Depth > s.MaxDepth:

@@ -18,7 +18,8 @@ func (p *Page) code(c *coder) {
 	number(c, &p.Depth, &p.Redone, &p.Failures, &p.Missed, &p.Pushes)
 	outlined := p.Last.Outline != Outline{} || p.Last.Doubtful
 	doubted := p.Doubt != Doubt{}
-	c.flags(&p.Redo, &p.Held, &outlined, &doubted)
+	marked := p.Last.OwnHash != "" || p.Last.Software != ""
+	c.flags(&p.Redo, &p.Held, &outlined, &doubted, &marked)
 	text(c, &p.Change)
 	p.Outcome.code(c)
 	if c.present(p.Last != LastContent{}) {
@@ -40,6 +41,9 @@ func (p *Page) code(c *coder) {
 	}
 	if doubted {
 		p.Doubt.code(c)
+	}
+	if marked {
+		text(c, &p.Last.OwnHash, &p.Last.Software)
 	}
 }
 

@@ -183,9 +183,9 @@ func (r *Rules) read(p, before *Page, a *FetchResult, v Visit) Write {
 	if old.Outcome.Reason == Indexed && !r.Stale(before, false) && p.Doc.ACL == hashACL(access) {
 		sameDate := p.Last.Date.Equal(old.Date)
 		sameContent := p.Last.Hash == old.Hash && (sameDate || a.DateIsNow)
-		skipped := r.SkipByDate && sameDate && p.Last.DateFrom != "" && old.Rechecks == 0
+		skipped := r.SkipByDate && sameDate && p.Last.DateFrom != "" && p.Last.DateFrom != FromMarkup && old.Rechecks == 0
 		if sameContent || skipped {
-			p.Last.Hash, p.Last.Date, p.Last.FirstRead = old.Hash, old.Date, old.FirstRead
+			p.Last.Hash, p.Last.OwnHash, p.Last.Date, p.Last.FirstRead = old.Hash, old.OwnHash, old.Date, old.FirstRead
 			return Write{}
 		}
 	}
@@ -220,11 +220,11 @@ func (r *Rules) reextracts(old *LastContent) bool {
 	return old.Epoch != 0 && old.Epoch < r.ExtractionEpoch
 }
 
-// date gives a reading its date. Where the extraction has changed, another hash is
-// no sign of an edit, so a date that only stands for the time of fetch stays.
+// date gives a reading its date. Where the extraction or only the template has changed, another
+// hash is no sign of an edit, so a date that only stands for the time of fetch stays.
 func (r *Rules) date(read *LastContent, old LastContent, a *FetchResult, listed Summary, now time.Time) {
-	reextracted := r.reextracts(&old)
-	edited := read.Hash != old.Hash && !reextracted
+	unedited := r.reextracts(&old) || (old.OwnHash != "" && read.OwnHash == old.OwnHash)
+	edited := read.Hash != old.Hash && !unedited
 	read.FirstRead = old.FirstRead
 	if edited || read.FirstRead == 0 {
 		read.FirstRead = now.Unix()
@@ -234,7 +234,7 @@ func (r *Rules) date(read *LastContent, old LastContent, a *FetchResult, listed 
 		read.Date, read.DateFrom = listed.Date, FromSitemap
 	case read.DateFrom == "":
 		read.Date = time.Unix(read.FirstRead, 0).UTC()
-	case reextracted && a.DateIsNow && old.DateFrom == read.DateFrom:
+	case unedited && a.DateIsNow && old.DateFrom == read.DateFrom:
 		read.Date = old.Date
 	}
 }

@@ -48,6 +48,7 @@ func (ms Mappings) apply(doc *index.Document) {
 		return
 	}
 	doc.URL, doc.Fields = ms.shown(doc.URL), doc.Fields.Clone()
+	doc.Canonical = ms.shown(doc.Canonical)
 	for _, f := range doc.Fields {
 		for i := 0; f.Type == field.URL && i < len(f.Values); i++ {
 			f.Values[i].Text = ms.shown(f.Values[i].Text)

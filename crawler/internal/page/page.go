@@ -92,6 +92,10 @@ type LastContent struct {
 
 	// Hash is that of the extracted document.
 	Hash string
+	// OwnHash leaves out its template. The first release stored none.
+	OwnHash string
+	// Software is the name of what made the page, if that is known.
+	Software string
 	// Date is the document's date. DateFrom says where that came from.
 	Date     time.Time
 	DateFrom DateSource
@@ -121,6 +125,8 @@ const (
 	FromSitemap DateSource = "sitemap"
 	FromHeader  DateSource = "header"
 	FromPage    DateSource = "page" // the page states one; the header's may be later
+	// FromMarkup is a date that the page shows. It need not move with an edit.
+	FromMarkup DateSource = "markup"
 )
 
 // A Doc is what is known about the page's document in the index.

@@ -44,7 +44,7 @@ func TestATaskKeepsItsSpellingAndReferrer(t *testing.T) {
 	policy := sourcetest.Policy(t, func(s *source.Settings, _ *ledger.RunState) { s.Visits.URLs.Lower = true })
 	for url, queue := range map[string]string{origin + "/Page": "example.com", origin + "/page": "example.com", "https://elsewhere.example/": source.LocalQueue} {
 		task := policy.Task(url, origin+"/", source.Path{Depth: 2})
-		if got, foundOn := source.ReadTask(task); got != url || foundOn != origin+"/" || task.Queue != queue || task.Depth != 2 {
+		if got, foundOn, _ := source.ReadTask(task); got != url || foundOn != origin+"/" || task.Queue != queue || task.Depth != 2 {
 			t.Errorf("%s: got %s, found on %s, from %+v", url, got, foundOn, task)
 		}
 	}

@@ -35,6 +35,7 @@ type Settings struct {
 	Complete, FollowsLinks bool
 	Scope                  scope.Scope
 	Metadata               scope.Metadata
+	Actions                scope.Actions
 	// Patterns are those for URLs, one by one.
 	Patterns        []Pattern
 	BelowStartPaths bool

@@ -43,12 +43,23 @@ func (p *Policy) Task(url, foundOn string, via Path) backend.Task {
 	return t
 }
 
-// ReadTask returns what [Policy.Task] was given.
-func ReadTask(t backend.Task) (url, foundOn string) {
+// ActionTask returns the task that only records a link which some software's rules refuse.
+func (p *Policy) ActionTask(url, foundOn, software string) backend.Task {
+	return p.Task(url, foundOn+"\n"+software, p.UnfollowedPath())
+}
+
+// UnfollowedPath is that of a link which the crawl does not follow.
+func (p *Policy) UnfollowedPath() Path {
+	return Path{Depth: Unfollowed, Hops: p.Source.Visits.MaxRedirects}
+}
+
+// ReadTask returns what [Policy.Task] or [Policy.ActionTask] was given.
+func ReadTask(t backend.Task) (url, foundOn, software string) {
 	if len(t.Payload) > 0 {
 		url, foundOn, _ = strings.Cut(string(t.Payload[1:]), "\n")
+		foundOn, software, _ = strings.Cut(foundOn, "\n")
 	}
-	return cmp.Or(url, t.Key), foundOn
+	return cmp.Or(url, t.Key), foundOn, software
 }
 
 // ReadQueue returns the host of a queue, and its number if it is a hash queue.

@@ -57,8 +57,10 @@ func (s Sweeper) survey(ctx context.Context) (page.Sweep, deletionCount, error) 
 	sparing.HasUnreadFailures = true
 	deletions := map[page.Sweep]int{}
 	found := findings{policy: s.Policy, progress: s.Progress, tokens: newTokens()}
+	junk := newJunk(s.Policy)
 	documents, err := s.scan(ctx, func(p *page.Page) {
 		found.add(p)
+		junk.see(p)
 		if !p.Doc.Present {
 			return
 		}
@@ -66,6 +68,7 @@ func (s Sweeper) survey(ctx context.Context) (page.Sweep, deletionCount, error) 
 		for _, rules := range []page.Sweep{unsound, final, sparing} {
 			if rules.Fate(p, unwanted) == page.Delete {
 				deletions[rules]++
+				junk.addDeletion(p, rules)
 			}
 		}
 	})
@@ -80,7 +83,7 @@ func (s Sweeper) survey(ctx context.Context) (page.Sweep, deletionCount, error) 
 	} else if found.unreadFailures {
 		rules = sparing
 	}
-	return rules, deletionCount{documents, deletions[rules]}, nil
+	return rules, deletionCount{documents, deletions[rules], junk.count(rules)}, nil
 }
 
 // unwanted returns why the settings rule out a page that the crawl did not reach.

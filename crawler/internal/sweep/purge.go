@@ -26,7 +26,7 @@ func (s Sweeper) Purge(ctx context.Context) error {
 	}
 	found.report(s.Progress)
 	s.reportBudget(s.Policy.State.Report.Reasons[page.Budget])
-	return s.apply(ctx, deletionCount{documents, deletions}, pass{
+	return s.apply(ctx, deletionCount{documents: documents, deletions: deletions}, pass{
 		revise: func(e *ledger.Edit, hold bool) (bool, error) {
 			p := &e.After
 			switch {

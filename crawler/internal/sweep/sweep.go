@@ -25,6 +25,8 @@ type Sweeper struct {
 type deletionCount struct {
 	// documents is their number before the run, and deletions how many would go.
 	documents, deletions int
+	// junk is how many of both the guard leaves out.
+	junk int
 }
 
 // rules returns the rules for deleting, as for a run that is not sound.
@@ -73,12 +75,12 @@ type pass struct {
 // apply asks the guard, and revises every record.
 func (s Sweeper) apply(ctx context.Context, count deletionCount, pass pass) error {
 	// Documents added since the guard began to hold must not tip the share.
-	base := count.documents
+	base := count.documents - count.junk
 	if heldOf := s.Policy.Known.HeldOf; heldOf > 0 {
 		base = min(base, heldOf)
 	}
 	guard, run := s.Policy.Source.Guard, s.Policy.Run.Number
-	hold := !s.Policy.Rules.AllowMassDelete && guard.Holds(count.deletions, base)
+	hold := !s.Policy.Rules.AllowMassDelete && guard.Holds(count.deletions-count.junk, base)
 	stillHeld := false
 	var refusals []string
 	revise := func(e *ledger.Edit) (bool, error) { return pass.revise(e, hold) }
@@ -116,7 +118,7 @@ func (s Sweeper) apply(ctx context.Context, count deletionCount, pass pass) erro
 	})
 	if hold {
 		share := fmt.Sprintf("%d%%", guard.Percent)
-		if !guard.Holds(count.deletions, count.documents) {
+		if !guard.Holds(count.deletions-count.junk, count.documents-count.junk) {
 			share += " of those that there were when the guard began to hold"
 		}
 		s.Progress.Problem(ledger.DeletionsHeld, "%d of %d documents would be deleted, which is more than %s; they are held until a run with mass deletion allowed",

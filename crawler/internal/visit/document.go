@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spinne/spinne/crawler/internal/page"
@@ -109,6 +111,20 @@ func contentHash(doc *index.Document) string {
 	sum := sha256.New()
 	_ = json.NewEncoder(sum).Encode(hashed) // a hash takes everything, and no field can fail
 	_, _ = io.WriteString(sum, doc.Text)
+	return page.Short(sum.Sum(nil))
+}
+
+// ownHash names what a page says apart from its template.
+func ownHash(doc *index.Document) string {
+	sum := sha256.New()
+	_ = json.NewEncoder(sum).Encode(hashedDocument{Title: doc.Title, Fields: convert(doc.Fields, hashField)}) // as above
+	from := 0
+	for _, s := range append(slices.Clip(doc.Template), index.Span{Start: len(doc.Text), End: len(doc.Text)}) {
+		if from <= s.Start && s.Start <= s.End && s.End <= len(doc.Text) {
+			_, _ = io.WriteString(sum, strings.TrimSpace(doc.Text[from:s.Start]))
+			from = s.End
+		}
+	}
 	return page.Short(sum.Sum(nil))
 }
 

@@ -192,7 +192,7 @@ func (v *Visitor) content(ctx context.Context, req FetchRequest, x *exchange) *R
 	if v.noIndexHeader(x.Header) { // a 304 would not show that the header is gone
 		r.Content = page.LastContent{}
 	}
-	in := extract.Input{URL: req.URL, MaxLinks: v.MaxLinks}
+	in := extract.Input{URL: req.URL, MaxLinks: v.MaxLinks, Software: v.Software}
 	in.MediaType, in.Charset = v.mediaType(req, x.Header, head)
 	if len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes {
 		r.Suspect = "an empty body"

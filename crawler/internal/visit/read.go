@@ -95,7 +95,7 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 		}
 	}
 	r.Links = page.PackLinks(refs.links(key, found, directives.NoFollow))
-	r.Content.LinksCut, r.Warnings = res.LinksTruncated, res.Warnings
+	r.Content.LinksCut, r.Content.Software, r.Warnings = res.LinksTruncated, res.Software, res.Warnings
 	if directives.NoIndex {
 		r.Outcome.Reason, r.Outcome.Detail = page.NoIndex, by+" says noindex"
 		r.Content.Hash = page.Hash(nil)
@@ -106,11 +106,13 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 	if target := refs.resolve(res.Canonical); res.Canonical != "" && !page.IsBadURL(target) && v.URLs.Key(target) != key {
 		r.Document.Canonical = target
 	}
-	r.Content.Hash = contentHash(r.Document)
+	r.Content.Hash, r.Content.OwnHash = contentHash(r.Document), ownHash(r.Document)
 	if !res.Modified.IsZero() {
 		if r.Content.DateFrom = page.FromPage; res.Modified.After(r.Content.Date) {
 			r.Content.Date, r.DateIsNow = res.Modified, false
 		}
+	} else if !res.Date.IsZero() && res.Date.Before(time.Now()) { // a later one is that of an event
+		r.Content.Date, r.Content.DateFrom, r.DateIsNow = res.Date, page.FromMarkup, false
 	}
 	if in.Truncated {
 		r.Outcome.Detail = fmt.Sprintf("it is longer than the limit of %d bytes, and was cut, with any links past that point", v.DocumentBytes)

@@ -50,6 +50,7 @@ type Settings struct {
 	// KnownRobots may be nil.
 	KnownRobots RobotsMemory
 	Extractor   extract.Extractor
+	Software    []extract.Software
 	Pacer       *pace.Pacer
 	Allowance   pace.Allowance
 	URLs        URLs

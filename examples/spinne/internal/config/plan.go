@@ -76,6 +76,7 @@ func (s *Source) plan(blame blame) *Plan {
 		crawler.WithRequests(s.requests()),
 		crawler.WithDeletion(s.Deletion.settings()),
 		crawler.WithErrorPages(crawler.ErrorPages(s.ErrorPages)),
+		crawler.WithSoftware(s.software(blame)...),
 		crawler.WithRobots(s.Robots.settings()),
 		crawler.WithAccess(s.ACL.settings()),
 		crawler.WithNetwork(s.settings()),

@@ -50,6 +50,7 @@ type Source struct {
 	MaxTime            time.Duration `json:"max_time"`
 	MaxDocumentMB      *float64      `json:"max_document_mb"`
 	IgnoreRobots       bool          `json:"ignore_robots"`
+	Software           string        `json:"software"`
 	Robots             robotsRules   `json:"robots"`
 	SkipUnchangedDates bool          `json:"skip_unchanged_dates"`
 	Revision           string        `json:"revision"`

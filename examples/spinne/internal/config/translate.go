@@ -51,6 +51,7 @@ var optionKeys = map[string]string{
 func Reword(message string) string {
 	return strings.NewReplacer(
 		"no folder is configured for sitemap files", "sitemap_rules.folder names no folder for such files",
+		"(see WithSoftware)", "(software: none turns them off)",
 		"Network.AllowAddresses", "addresses.allow",
 		"Network.PublicOnly", "addresses.public_only",
 		"Proxy.User", "proxy.user",

@@ -1,0 +1,121 @@
+// Package software knows common site software: which of its links are actions or
+// other views, and what the general rules miss on its pages.
+//
+//	crawler.WithSoftware(software.Known()...)
+//
+// An application puts entries of its own before these.
+package software
+
+import (
+	"github.com/spinne/spinne/crawler"
+	"github.com/spinne/spinne/extract"
+)
+
+// Known returns all entries, in new memory.
+func Known() []crawler.Software {
+	return []crawler.Software{mediaWiki(), dokuWiki(), wordPress(), cgit(), gitweb(), autoindex(), sphinx(), javadoc()}
+}
+
+func generator(name string) []string {
+	return []string{`<meta name="generator" content="` + name, `<meta name='generator' content='` + name}
+}
+
+func mediaWiki() crawler.Software {
+	const page = `.*/(index\.php|wiki/).*`
+	return crawler.Software{
+		Software: extract.Software{
+			Name: "mediawiki", Marks: generator("MediaWiki"),
+			Template: []string{"#catlinks", ".mw-indicators"},
+			Listing:  []string{".ns-14"},
+			Facets:   []extract.Facet{{Name: "category", Links: "#mw-normal-catlinks"}},
+		},
+		Actions: []crawler.Action{
+			{What: "an old revision or a comparison", Pattern: page + `[?&](oldid|diff)=.*`},
+			{What: "an action or another view of a page", Pattern: page + `[?&](action|veaction|curid|printable|redirect|mobileaction|useskin|uselang)=.*`},
+			{What: "a special page", Pattern: `.*[/=](Special|Spezial|Spécial|Especial|Speciale|Speciaal|Specjalna|Служебная|特別|特殊)(:|%3A).*`},
+		},
+	}
+}
+
+func dokuWiki() crawler.Software {
+	return crawler.Software{
+		Software: extract.Software{
+			Name: "dokuwiki", Marks: generator("DokuWiki"),
+			Content:  []string{"#dokuwiki__content"},
+			Template: []string{".pageId", ".docInfo", ".error"},
+		},
+		Actions: []crawler.Action{
+			{What: "an old revision", Pattern: `.*[?&](rev|at)=\d+.*`},
+			{What: "an action or another view of a page", Pattern: `.*[?&](do|idx)=.*|.*/(_export/|_detail/|lib/exe/detail\.php).*`},
+		},
+	}
+}
+
+func wordPress() crawler.Software {
+	return crawler.Software{
+		Software: extract.Software{
+			Name: "wordpress", Marks: append(generator("WordPress"), `<link rel="https://api.w.org/"`, `<link rel='https://api.w.org/'`),
+			Listing: []string{".archive", ".blog", ".search-results"},
+			Facets:  []extract.Facet{{Name: "category", Links: "rel=category"}, {Name: "tag", Links: "rel=tag"}},
+		},
+		Actions: []crawler.Action{
+			{What: "a login or an interface for programs", Pattern: `.*/(wp-login\.php|wp-admin/|wp-json/|xmlrpc\.php).*`},
+			{What: "another view of a post", Pattern: `.*[?&](replytocom|share|like_comment)=.*|.*/(feed|trackback)/?`},
+		},
+	}
+}
+
+func cgit() crawler.Software {
+	return crawler.Software{
+		Software: extract.Software{
+			Name: "cgit", Marks: generator("cgit"),
+			Content:  []string{".lines", "#summary"},
+			Template: []string{".tabs", ".path"},
+			Listing:  []string{".list"},
+		},
+		Actions: []crawler.Action{
+			{What: "another revision, branch or order", Pattern: `.*[?&](id|id2|h|s|q)=.*`},
+			{
+				What:    "the history or another view of a file",
+				Pattern: `.*/(log|commit|diff|rawdiff|patch|plain|blob|blame|refs|tag|snapshot|stats|atom)/.*`, Except: `.*/(tree|about)/.*`,
+			},
+		},
+	}
+}
+
+func gitweb() crawler.Software {
+	return crawler.Software{
+		Software: extract.Software{
+			Name: "gitweb", Marks: generator("gitweb"),
+			Content: []string{".page_body"},
+			Listing: []string{".tree", ".project_list", ".projects_list"},
+		},
+		Actions: []crawler.Action{
+			{What: "the history or another view of a file", Pattern: `.*[?;&][ao]=.*`, Except: `.*[?;&]a=(summary|tree|blob)([;&].*)?`},
+			{What: "another revision or branch", Pattern: `.*[?;&]hb=.*`, Except: `.*[?;&]hb=HEAD([;&].*)?`},
+			{What: "another address of a file that its folder lists", Pattern: `.*[?;&]f=.*`, Except: `.*[?;&]h=.*`},
+		},
+	}
+}
+
+// autoindex is the folder listing of Apache and nginx.
+func autoindex() crawler.Software {
+	return crawler.Software{
+		Software: extract.Software{Name: "autoindex", Marks: []string{"<title>Index of /"}},
+		Actions:  []crawler.Action{{What: "the same folder in another order", Pattern: `.*/\?C=[NMSD][;&].*`}},
+	}
+}
+
+func sphinx() crawler.Software {
+	return crawler.Software{
+		Software: extract.Software{Name: "sphinx", Marks: []string{`_static/doctools.js`}},
+		Actions:  []crawler.Action{{What: "the source of a page", Pattern: `.*/_sources/.*\.txt`}},
+	}
+}
+
+func javadoc() crawler.Software {
+	return crawler.Software{Software: extract.Software{
+		Name: "javadoc", Marks: generator("javadoc"),
+		Listing: []string{".class-use-page", ".package-use-page", ".package-tree-page", ".tree-page", ".index-page", ".all-classes-index-page"},
+	}}
+}
