@@ -98,3 +98,33 @@ func TestAnAliasOfAFollowOnlyRedirectIsNeverWritten(t *testing.T) {
 		w.wantIndexed("/ /new")
 	})
 }
+
+func TestACanonicalThatIsNoLongerListedMakesNoAlias(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.bySitemap("/new")
+		w.with(crawler.WithURLRules(crawler.URLRules{Canonical: []string{".*"}}))
+		w.Set("/alias", crawlertest.HTML("Alias", "Text").WithHead(`<link rel="canonical" href="/old">`))
+		w.Set("/old", crawlertest.Redirect("/new"))
+		w.sitemap("/sitemap.xml", entry("/alias"), entry("/old"), entry("/new"))
+		w.run()
+		w.wantIndexed("/new")
+		w.sitemap("/sitemap.xml", entry("/alias"), entry("/new"))
+		w.run()
+		w.wantIndexed("/alias /new")
+	})
+}
+
+func TestADeltaRunKeepsAnAliasOfAnAlias(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.bySitemap("/c")
+		w.with(crawler.WithURLRules(crawler.URLRules{Canonical: []string{".*"}}))
+		w.Set("/a", crawlertest.HTML("A", "Text").WithHead(`<link rel="canonical" href="/b">`))
+		w.Set("/b", crawlertest.HTML("B", "Text").WithHead(`<link rel="canonical" href="/c">`))
+		w.sitemap("/sitemap.xml", entry("/a"), entry("/b"), entry("/c"))
+		w.run()
+		w.sitemap("/sitemap.xml", entry("/a"))
+		w.with(crawler.WithMode(crawler.ModeSitemapDelta))
+		w.run()
+		w.wantIndexed("/c")
+	})
+}

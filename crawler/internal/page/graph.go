@@ -77,7 +77,7 @@ func (g Graph) Standing(p *Page) (Standing, error) {
 // document or could have one.
 func (g Graph) canonical(p *Page) (*Page, error) {
 	target, err := g.Load(p.Last.Canonical)
-	if err != nil {
+	if err != nil || (g.Complete && !target.Reached(g.Run)) { // the sweep is about to forget its redirect
 		return nil, err
 	}
 	chain, loops, err := g.Chain(target)
