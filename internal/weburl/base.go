@@ -68,8 +68,8 @@ func (b *Base) join(ref string) (string, bool) {
 		return b.url, b.url != ""
 	}
 	origin := Origin(b.url)
-	if rest, ok := strings.CutPrefix(ref, origin); ok && strings.HasPrefix(rest, "/") {
-		ref = rest
+	if own := Origin(ref); len(own) < len(ref) && (own == origin || plainOrigin(own)) {
+		origin, ref = own, ref[len(own):]
 	}
 	for i := range len(ref) {
 		if c := ref[i]; !unreserved(c) && c != '/' && c != '?' && c != '=' && c != '&' && c != '+' && c != ',' {
@@ -97,6 +97,21 @@ func (b *Base) join(ref string) (string, bool) {
 		return "", false
 	}
 	return origin + dir + ref, true
+}
+
+// plainOrigin reports whether an origin is as the parser would write it: a name in lower
+// case that is neither international nor an address, with no port.
+func plainOrigin(origin string) bool {
+	scheme, host, _ := strings.Cut(origin, "://")
+	if (scheme != "http" && scheme != "https") || strings.Contains(host, "--") {
+		return false
+	}
+	for label := range strings.SplitSeq(host, ".") {
+		if label == "" || label[0] < 'a' || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+			return false
+		}
+	}
+	return true
 }
 
 // encodeQuery escapes the query of ref in the page's own charset, as browsers

@@ -125,7 +125,8 @@ func TestShortcutAgreesWithParser(t *testing.T) {
 			t.Fatal(err)
 		}
 		base := Normalizer{}.Base(page, "", "")
-		for _, ref := range rapid.SliceOfN(references(), 100, 100).Draw(t, "refs") {
+		elsewhere := rapid.StringMatching(`(https?|HTTP|ftp)://(xn--)?[ab0x.Z_-]{0,6}(:80|@h)?(/[a./?]{0,4})?`)
+		for _, ref := range rapid.SliceOfN(rapid.OneOf(references(), elsewhere), 100, 100).Draw(t, "refs") {
 			got, gotErr := base.Link(ref)
 			want, wantErr := base.parse(ref)
 			if got != want || (gotErr == nil) != (wantErr == nil) {

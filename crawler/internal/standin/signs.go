@@ -76,6 +76,9 @@ func proseBytes(res *extract.Result) int {
 	return n
 }
 
+// Terse reports whether a page says no more than a notice or a login form would.
+func Terse(res *extract.Result) bool { return proseBytes(res) <= noticeBytes }
+
 // opening returns the first sentences of a page's first lines, links aside.
 func opening(res *extract.Result) (sentences []string) {
 	links := res.Links
@@ -145,7 +148,7 @@ func (r *Rules) Sign(res *extract.Result) page.Sign {
 	if _, ok := named(r.StandIns, res); ok {
 		return page.Named
 	}
-	if proseBytes(res) > noticeBytes {
+	if !Terse(res) {
 		return page.NoSign
 	}
 	title := titleParts(res.Title)[0]

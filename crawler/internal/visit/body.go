@@ -98,7 +98,7 @@ func (r *Result) examine(rules *standin.Rules, in *extract.Input, res *extract.R
 	r.Content.Sign = r.Face.Sign
 	if len(res.Text) <= page.StandInBytes {
 		r.Face.Short, r.Face.Text = true, res.Text
-		r.Face.Locked = hasPasswordField(in.Body) || standin.LeadsToLogin(res)
+		r.Face.Locked = standin.Terse(res) && (hasPasswordField(in.Body) || standin.LeadsToLogin(res))
 	}
 	return false
 }
