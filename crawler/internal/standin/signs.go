@@ -80,6 +80,9 @@ func proseBytes(res *extract.Result) int {
 	return min(n, own)
 }
 
+// Terse reports whether a page says no more than a notice or a login form would.
+func Terse(res *extract.Result) bool { return proseBytes(res) <= noticeBytes }
+
 // OwnText returns a page's text without its template.
 func OwnText(res *extract.Result) string {
 	var parts []string
@@ -165,7 +168,7 @@ func (r *Rules) Sign(res *extract.Result) page.Sign {
 	if _, ok := named(r.StandIns, res); ok {
 		return page.Named
 	}
-	if proseBytes(res) > noticeBytes {
+	if !Terse(res) {
 		return page.NoSign
 	}
 	title := titleParts(res.Title)[0]
