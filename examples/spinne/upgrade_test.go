@@ -93,7 +93,7 @@ func testDataStays(o *operator, release string) {
 	t, old, pages := o.t, o.with(release), hub(6)
 	// A sitemap dates /1 and /2, the server /3 and the page itself /4. /5 has only
 	// an ETag, and the others have nothing: their date is that of their last change.
-	pages["/4"] += `<meta property="article:modified_time" content="2024-05-06T07:08:09Z">`
+	pages["/4"] += `<meta http-equiv=last-modified content="2024-05-06T07:08:09Z">`
 	pages["/6"] += "<h2 id=nests>Nests</h2>On cliffs"
 	pages["/robots.txt"] = "Sitemap: SITE/sitemap.xml"
 	pages["/sitemap.xml"] = urlset(
