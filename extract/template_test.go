@@ -37,6 +37,7 @@ func TestTemplate(t *testing.T) {
 		{"a table's cell", `<table><tr><td class=sidebar>News<td>OWN</table>`, "[News] OWN"},
 		{"names of content", `<p>OWN<div class=menu>Soup</div><div class=card-header>Why?</div><section id=footer>Footers</section><div id=cookie-objects>Jar</div><div class=has-sidebar>Text</div>`, "OWN Soup Why? Footers Jar Text"},
 		{"a name that misleads", `<div class=sidebar-layout><div class=footer>Imprint</div>OWN</div>`, "[Imprint] OWN"},
+		{"a name on most of the prose", `<p>OWN<div class=pagination-first>` + strings.Repeat("OWN ", 20) + "</div>", "OWN" + strings.Repeat(" OWN", 20)},
 		{"a menu by its links", "<div>LINKS</div><p>OWN", "[LINKS] OWN"},
 		{"links in the content", "<main>OWN<div>LINKS</div><div class=related>LINKS</div></main>", "OWN LINKS [LINKS]"},
 		{"links alone", "<h1>Fruit</h1><div>LINKS</div>", "Fruit LINKS"},
@@ -65,6 +66,7 @@ func TestTheTemplateCanBeLeftOut(t *testing.T) {
 func TestListings(t *testing.T) {
 	teasers := "<article><h2><a href=/a>Apples</a></h2>" + own + "</article><article><h2><a href=/b>Pears</a></h2>" + own + "</article>"
 	for page, want := range map[string]bool{
+		teasers + "<h1>Leave</h1>" + strings.Repeat(own, 20):   false,
 		"<h1>Blog</h1>" + teasers:                              true,
 		"<h1>Fruit</h1><main>" + links + links + "</main>":     true,
 		"<title>Index of /</title><a href=a.txt>a</a>" + own:   true,

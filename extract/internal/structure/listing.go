@@ -25,7 +25,15 @@ func hasTeasers(p *Page, own []heading) bool {
 	if len(teasers) < 2 || 2*len(teasers) <= len(own) {
 		return false
 	}
-	return p.OwnBefore(teasers[0].Start) <= maxLead
+	// An article has its text between its h1 and the next teaser.
+	lead := Span{0, len(p.Text)}
+	if i := slices.IndexFunc(own, func(h heading) bool { return h.level == 1 && !h.leadsAway }); i >= 0 {
+		lead.Start = own[i].End
+	}
+	if i := slices.IndexFunc(teasers, func(h heading) bool { return h.Start >= lead.Start }); i >= 0 {
+		lead.End = teasers[i].Start
+	}
+	return p.OwnBefore(lead.End)-p.OwnBefore(lead.Start) <= maxLead
 }
 
 // isMostlyLinks reports whether a page has little of its own but links to others.

@@ -62,6 +62,8 @@ type openLink struct {
 type suspect struct {
 	Span
 	role role // noRole for a list of links
+	// prose is how much of it is no link.
+	prose int
 }
 
 // A heading is an h1, h2 or h3.
@@ -168,7 +170,7 @@ func (r *regions) endLink(at int) {
 		r.linksAway = append(r.linksAway, words)
 	}
 	if r.link.skips {
-		r.suspects = append(r.suspects, suspect{words, template})
+		r.suspects = append(r.suspects, suspect{Span: words, role: template})
 	}
 	if r.link.facet != "" && len(r.facets) < maxFacetValues {
 		r.facets = append(r.facets, facetValue{r.link.facet, words})
@@ -245,6 +247,9 @@ func (r *regions) judge(b box, at int) {
 	words, now := Span{b.start, at}, r.countsAt(at)
 	links, inPageLinks := now.links-b.before.links, now.inPageLinks-b.before.inPageLinks
 	linked := float64(now.linkBytes-b.before.linkBytes) / float64(words.length())
+	suspectAs := func(as role) {
+		r.suspects = append(r.suspects, suspect{words, as, words.length() - (now.linkBytes - b.before.linkBytes)})
+	}
 	isLinkList := links >= 3 && linked >= 0.8
 	hasHeading := len(r.headings) > 0 && r.headings[len(r.headings)-1].Start >= b.start
 	switch level := dom.LevelOf(b.tag); {
@@ -261,13 +266,13 @@ func (r *regions) judge(b box, at int) {
 		}
 	case b.role == article, now.claims > b.before.claims && b.role != template:
 	case b.role >= framing, b.role == header && (links > 0 || !hasHeading):
-		r.suspects = append(r.suspects, suspect{words, max(b.role, framing)})
+		suspectAs(max(b.role, framing))
 	case b.tag == atom.Form && words.length() <= maxFormBytes:
-		r.suspects = append(r.suspects, suspect{words, namedTemplate})
+		suspectAs(namedTemplate)
 	case b.role >= maybeTemplate && links >= 2 && linked >= 0.5, isLinkList && inPageLinks == links:
-		r.suspects = append(r.suspects, suspect{words, namedTemplate})
+		suspectAs(namedTemplate)
 	case isLinkList && r.inside == 0:
-		r.suspects = append(r.suspects, suspect{words, noRole})
+		suspectAs(noRole)
 	}
 }
 

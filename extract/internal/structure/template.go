@@ -26,7 +26,10 @@ func (r *regions) template(text *flow.Builder, tools []Span) []Span {
 		}
 		return merged(spans)
 	}
-	spans := with(func(suspect) bool { return true })
+	// No menu or footer has most of a page's prose, unless there is little.
+	const muchProse = 1000
+	prose := size - r.counts.linkBytes
+	spans := with(func(s suspect) bool { return s.role == template || s.prose <= max(prose/2, muchProse) })
 	if size-lengthOf(spans) < MinOwnBytes {
 		// A list of links is all that the page has, or a name has misled.
 		spans = with(func(s suspect) bool { return s.role == template || (s.role != noRole && s.length() <= size/2) })
