@@ -256,13 +256,16 @@ func TestPagesBehindANewLoginAreHidden(t *testing.T) {
 }
 
 func TestAWholeSiteBehindANewLoginIsHidden(t *testing.T) {
-	scenario(t, func(w *world) {
-		w.handbook()
-		w.Break(ct.Everything, ct.Fault{Answer: new(ct.SignIn())})
-		w.wantCounts(w.runTo(crawler.StatusPartial), "34 failed")
-		w.wantVisible("")
-		w.equal("text", w.document("/").Text, "Welcome to the handbook")
-	})
+	for _, answer := range []ct.Page{ct.SignIn(), ct.TemporaryRedirect("https://id.example/oauth2/authorize?state=1"), ct.TemporaryRedirect("/login")} {
+		scenario(t, func(w *world) {
+			w.handbook()
+			w.Break("/robots.txt", ct.Fault{Answer: new(ct.File("text/plain", "User-agent: *\nDisallow: /login"))})
+			w.Break(ct.Everything, ct.Fault{Answer: &answer})
+			w.wantCounts(w.runTo(crawler.StatusPartial), "34 failed")
+			w.wantVisible("")
+			w.equal("text", w.document("/").Text, "Welcome to the handbook")
+		})
+	}
 }
 
 func TestARewriteAndARedesignArriveInOneRun(t *testing.T) {

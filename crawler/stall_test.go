@@ -39,7 +39,7 @@ func atEveryStall(t *testing.T, listed string, before, meanwhile func(w *world))
 	}
 }
 
-func TestALateBequestRestoresNoACL(t *testing.T) {
+func TestALateInheritedListingRestoresNoACL(t *testing.T) {
 	atEveryStall(t, "/old", func(w *world) {
 		w.with(crawler.WithSitemapRules(crawler.SitemapRules{PassToRedirects: true}))
 		w.Set("/old", ct.Redirect("/new"))

@@ -208,7 +208,8 @@ func (l *Ledger) write(ctx context.Context, edits []*Edit) error {
 	unsupported := false
 	if len(changes) > 0 {
 		err := noteRefusals(edits, l.Indexer.SetACL(ctx, changes))
-		if unsupported = errors.Is(err, errors.ErrUnsupported); err != nil && !unsupported {
+		unsupported = errors.Is(err, errors.ErrUnsupported)
+		if err != nil && !unsupported {
 			return err
 		}
 	}

@@ -259,7 +259,8 @@ func Summarize(listings []Listing, passOn bool) Summary {
 			lastMod, published = later(lastMod, l.LastMod), later(published, l.Published)
 		}
 	}
-	if s.Date = lastMod; s.Date.IsZero() {
+	s.Date = lastMod
+	if s.Date.IsZero() {
 		s.Date = published
 	}
 	if !s.Date.IsZero() || len(s.Fields) > 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/spinne/spinne/crawler/internal/page"
 	"github.com/spinne/spinne/crawler/internal/scope"
 	"github.com/spinne/spinne/crawler/internal/source"
+	"github.com/spinne/spinne/crawler/internal/standin"
 	"github.com/spinne/spinne/crawler/internal/visit"
 	"github.com/spinne/spinne/internal/weburl"
 )
@@ -47,6 +48,8 @@ type Probe struct {
 
 	// keys are those of the pages on the way.
 	keys []string
+	// temporary says that a redirect on the way is.
+	temporary bool
 	// suspended says that it fails by looking like a maintenance page.
 	suspended              bool
 	hasLinks, omitsEndTags bool
@@ -83,6 +86,22 @@ func (r Prober) probeAll(ctx context.Context, starts []string) ([]*Probe, error)
 
 // Probe follows a start URL to its end.
 func (r Prober) Probe(ctx context.Context, start string) (*Probe, error) {
+	p, err := r.follow(ctx, start)
+	if err != nil || !movedToLogin(p, r.Policy.Known.Origins[start], r.Policy.Source) || r.Policy.Rules.AllowMassDelete {
+		return p, err
+	}
+	p.Failure, p.asksToSignIn = page.Outcome{}, true
+	return p, nil
+}
+
+// movedToLogin reports whether a start URL that had links now redirects to a login
+// which the crawler may not ask for.
+func movedToLogin(p *Probe, was ledger.Origin, s *source.Settings) bool {
+	closed := slices.Contains([]page.Reason{page.OutOfScope, page.Excluded, page.RobotsDisallowed, page.AccessDenied}, p.Failure.Reason)
+	return closed && p.temporary && was.HadLinks && !s.Protected && standin.Locked(p.URL, true)
+}
+
+func (r Prober) follow(ctx context.Context, start string) (*Probe, error) {
 	p, within, settings := &Probe{Start: start, URL: start}, r.Policy.Scope, r.Policy.Source
 	for {
 		movedHost := p.URL != start && !page.IsBadURL(p.URL) && weburl.Host(p.URL) != weburl.Host(start)
@@ -113,6 +132,7 @@ func (r Prober) Probe(ctx context.Context, start string) (*Probe, error) {
 			p.Failure = page.Outcome{Reason: page.RedirectLoop, Detail: "its redirects do not end"}
 		case content.Redirect != "":
 			p.URL = content.Redirect
+			p.temporary = p.temporary || p.Result.RedirectsForNow()
 			continue
 		case outcome.Reason.Failing() || outcome.Reason == page.Gone || outcome.Status/100 != 2:
 			p.Failure = outcome

@@ -159,13 +159,15 @@ func applyProbes(probes []*Probe, policy *source.Policy) startResults {
 		}
 	}
 	for _, p := range probes {
+		if p.suspended || p.asksToSignIn {
+			r.standIns = append(r.standIns, standin.Traits(p.URL, p.Result.Look())...)
+		}
 		if !p.suspended {
 			continue
 		}
 		for _, key := range p.keys {
 			r.suspended[key] = true
 		}
-		r.standIns = append(r.standIns, standin.Traits(p.URL, p.Result.Look())...)
 		// Pages that sitemaps or other hosts lead to would show the same notice.
 		origin := weburl.Origin(p.Start)
 		worksThere := func(q *Probe) bool { return q.hasLinks && !q.suspended && weburl.Origin(q.URL) == origin }

@@ -34,7 +34,8 @@ func (v *Visitor) failure(ctx context.Context, err error, inBody bool) *page.Fet
 	refusal, isRefusal := errors.AsType[*web.Refusal](err)
 	switch {
 	case isRefusal:
-		if o.Reason, a.Transient = refusal.Reason, refusal.Transient; refusal.Fatal {
+		o.Reason, a.Transient = refusal.Reason, refusal.Transient
+		if refusal.Fatal {
 			v.Abort(err)
 		}
 	case isDNS:
