@@ -53,6 +53,7 @@ type config struct {
 	deletion         Deletion
 	errorPages       ErrorPages
 	robots           Robots
+	software         []Software
 	ignoreRobots     bool
 	skipByDate       bool
 	hooks            []DocumentHook
@@ -154,6 +155,7 @@ func (c *Crawler) configure(cfg *config) error {
 	c.configureStarts(cfg)
 	c.configureFolders(k, cfg)
 	c.configureScope(k, cfg)
+	c.configureSoftware(k, cfg)
 	c.configureAccess(k, cfg)
 	return errors.Join(k.errs...)
 }
