@@ -5,6 +5,7 @@ package commonmark
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
 
 	"github.com/spinne/spinne/extract"
 	"github.com/spinne/spinne/extract/internal/detach"
@@ -44,9 +46,14 @@ func New(c Config) extract.Extractor {
 }
 
 func read(ctx context.Context, in *extract.Input, b *document.Builder) (document.Properties, error) {
-	properties, text := cutFrontMatter(textfile.DecodeLines(in.Body, in.Charset))
+	properties, source := cutFrontMatter(textfile.DecodeLines(in.Body, in.Charset))
 	properties.HeadingIsTitle = true
-	page, err := detach.Call(ctx, func() ([]byte, error) { return render(text) })
+	page, err := detach.Call(ctx, func() ([]byte, error) { return render(source) })
+	if errors.Is(err, errTooCostly) {
+		b.Warn("the Markdown is read as plain text: %v", err)
+		b.Plain(string(source))
+		return properties, nil
+	}
 	if err != nil {
 		return properties, fmt.Errorf("the Markdown cannot be read: %w", err)
 	}
@@ -54,19 +61,37 @@ func read(ctx context.Context, in *extract.Input, b *document.Builder) (document
 	return properties, nil
 }
 
-// hidingTag matches a tag within a line that would hide all the text after it.
-// There it is a word of the prose, as it is on GitHub.
-var hidingTag = regexp.MustCompile(`(?i)(\S[ \t]*)<((?:title|textarea|style|xmp|iframe|noembed|script|plaintext|template)>)`)
-
-func render(text []byte) ([]byte, error) {
+func render(source []byte) ([]byte, error) {
+	if !isAffordable(source) {
+		return nil, errTooCostly
+	}
 	markdown := goldmark.New(
 		goldmark.WithExtensions(extension.GFM, extension.Footnote, extension.DefinitionList),
 		goldmark.WithParserOptions(parser.WithAutoHeadingID(), parser.WithHeadingAttribute()),
 		goldmark.WithRendererOptions(html.WithUnsafe()), // only its words and links are kept
 	)
+	root := markdown.Parser().Parse(text.NewReader(source), parser.WithContext(parser.NewContext(parser.WithIDs(anchors{}))))
+	if linkBytes(root) > 1<<20+4*len(source) {
+		return nil, errTooCostly
+	}
 	var page bytes.Buffer
-	err := markdown.Convert(text, &page, parser.WithContext(parser.NewContext(parser.WithIDs(anchors{}))))
-	return hidingTag.ReplaceAll(page.Bytes(), []byte("$1&lt;$2")), err
+	err := markdown.Renderer().Render(&page, source, root)
+	return escapeHidingTags(page.Bytes()), err
+}
+
+var hidingTag = regexp.MustCompile(`<(?i:title|textarea|style|xmp|iframe|noembed|script|plaintext|template)>`)
+
+// escapeHidingTags makes text of the tags that would hide all that follows, unless
+// they begin a line. Within one they are words of the prose, as on GitHub.
+func escapeHidingTags(page []byte) (escaped []byte) {
+	done := 0
+	for _, tag := range hidingTag.FindAllIndex(page, -1) {
+		if before := bytes.TrimRight(page[:tag[0]], " \t"); len(before) > 0 && before[len(before)-1] != '\n' {
+			escaped = append(append(escaped, page[done:tag[0]]...), "&lt;"...)
+			done = tag[0] + 1
+		}
+	}
+	return append(escaped, page[done:]...)
 }
 
 // anchors names headings as GitHub does, in any script. It counts each name's uses.

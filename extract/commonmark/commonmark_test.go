@@ -53,6 +53,18 @@ func TestTitleAndText(t *testing.T) {
 	}
 }
 
+func TestCostlyMarkupIsReadAsText(t *testing.T) {
+	r := strings.Repeat
+	for name, text := range map[string]string{
+		"depth": r("- ", 10_000), "marks": r("[a](", 40_000), "footnotes": r("[^1]\n\n", 40_000),
+		"cells": r("|a", 1000) + "\n" + r("|-", 1000) + r("\nb", 1000), "links": "[a]: /" + r("b", 10_000) + "\n\n" + r("[a] ", 1000),
+	} {
+		if res := read(t, text+"\n\nend"); len(res.Warnings) != 1 || !strings.HasSuffix(res.Text, "end") {
+			t.Errorf("%s: got the warnings %q", name, res.Warnings)
+		}
+	}
+}
+
 func FuzzMarkdown(f *testing.F) {
 	f.Add(guide)
 	f.Add("---\ntitle: |\n  a\nb: &c [*c]\n---\n# d {#e}\n[^1]\n\n[^1]: f")

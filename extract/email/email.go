@@ -28,6 +28,8 @@ const (
 	// another result for the same file.
 	behaviour = "1"
 	maxParts  = 500
+	// maxGroups bounds the multiparts, since each reads all that is within it again.
+	maxGroups = 50
 	// maxDepth is how many messages may lie one within the other.
 	maxDepth = 10
 )
@@ -65,6 +67,12 @@ var preamble = regexp.MustCompile(`^[\x{FEFF}\s]*(?:From [^:\s].*\n)?`)
 func parse(ctx context.Context, body []byte) (*enmime.Envelope, error) {
 	if textfile.IsWide(body) {
 		body = textfile.Decode(body)
+	}
+	if !bytes.Contains(body, []byte("\n")) {
+		body = bytes.ReplaceAll(body, []byte("\r"), []byte("\n"))
+	}
+	if bytes.Count(bytes.ToLower(body), []byte("multipart/")) > maxGroups {
+		return nil, fmt.Errorf("the message has more than %d multiparts", maxGroups)
 	}
 	// A copy, since the parser may outlast ctx.
 	body = bytes.Clone(body[len(preamble.Find(body)):])

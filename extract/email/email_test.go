@@ -54,7 +54,7 @@ func read(t *testing.T, text string) (*extract.Result, error) {
 }
 
 func TestMessage(t *testing.T) {
-	for _, text := range []string{message, "\uFEFF" + strings.ReplaceAll(message, "\n", "\r\n"), "From office Tue Mar 4 10:00:00 2025\n" + message} {
+	for _, text := range []string{message, strings.ReplaceAll(message, "\n", "\r"), "\uFEFF" + strings.ReplaceAll(message, "\n", "\r\n"), "From office Tue Mar 4 10:00:00 2025\n" + message} {
 		res, err := read(t, text)
 		if err != nil {
 			t.Fatal(err)
@@ -83,6 +83,9 @@ func TestUndeclaredCharset(t *testing.T) {
 func TestLimits(t *testing.T) {
 	if _, err := read(t, "Just: words\n"); err == nil || !strings.Contains(err.Error(), "not an e-mail") {
 		t.Errorf("no message: got %v", err)
+	}
+	if _, err := read(t, strings.Repeat("Content-Type: multipart/mixed; boundary=a\n\n--a\n", 51)); err == nil || !strings.Contains(err.Error(), "50 multiparts") {
+		t.Errorf("multiparts: got %v", err)
 	}
 	res, err := read(t, strings.Repeat("Content-Type: message/rfc822\n\n", 50))
 	if err != nil || len(res.Warnings) != 1 || !strings.Contains(res.Warnings[0], "10 messages deep") {

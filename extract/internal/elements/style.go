@@ -20,8 +20,8 @@ const (
 const (
 	maxSheetBytes = 1 << 20
 	maxRules      = 8 // for one name
-	// maxLookups bounds the work on one page.
-	maxLookups = 20_000
+	// maxWork bounds the bytes of tags that are searched for styles, on one page.
+	maxWork = 8 << 20
 )
 
 // layoutOf reads the declarations of a rule or a style attribute.
@@ -62,10 +62,10 @@ func layoutOfClass(class string) layout {
 
 // sheets are the style elements of a page, which are read when first needed.
 type sheets struct {
-	unread  [][]byte
-	size    int
-	rules   map[string][]rule // by a name that the element must have: "a", ".menu" or "#top"
-	lookups int
+	unread [][]byte
+	size   int
+	rules  map[string][]rule // by a name that the element must have: "a", ".menu" or "#top"
+	work   int
 }
 
 // A rule has the names that the last two parts of a selector ask for.
@@ -131,9 +131,15 @@ func (s *sheets) addRule(selector string, l layout) {
 	}
 }
 
-// has reports whether the element has all of some names.
-func (e *Element) has(names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool {
+// affords counts the work of searching an element's tag, and reports whether it may be done.
+func (s *sheets) affords(e *Element) bool {
+	s.work += len(e.source)
+	return s.work <= maxWork
+}
+
+// has reports whether an element has all of some names.
+func (s *sheets) has(e *Element, names []string) bool {
+	return s.affords(e) && !slices.ContainsFunc(names, func(name string) bool {
 		switch name[0] {
 		case '.':
 			return !scan.HasToken(e.attr("class"), name[1:])
@@ -154,8 +160,7 @@ func (s *Stack) isBox(b *border) bool {
 
 // layoutOf returns what the page says of an element. parent is nil if it is not known.
 func (s *Stack) layoutOf(e, parent *Element) layout {
-	const maxAttrBytes = 2048
-	if len(e.source) > maxAttrBytes {
+	if !s.sheets.affords(e) {
 		return 0
 	}
 	l := layoutOf(e.attr("style"))
@@ -167,21 +172,20 @@ func (s *Stack) layoutOf(e, parent *Element) layout {
 	s.sheets.read()
 	for _, name := range names {
 		for _, r := range s.sheets.rules[name] {
-			if s.sheets.lookups < maxLookups && e.has(r.own) && s.isBelow(r, parent) {
+			if s.sheets.has(e, r.own) && s.isBelow(r, parent) {
 				l |= r.layout
 			}
-			s.sheets.lookups++
 		}
 	}
 	return l
 }
 
 func (s *Stack) isBelow(r rule, parent *Element) bool {
-	if r.above == nil || (parent != nil && parent.has(r.above)) {
+	if r.above == nil || (parent != nil && s.sheets.has(parent, r.above)) {
 		return true
 	}
 	if r.isChild && parent != nil {
 		return false
 	}
-	return slices.ContainsFunc(s.open, func(e Element) bool { return e.has(r.above) })
+	return slices.ContainsFunc(s.open, func(e Element) bool { return s.sheets.has(&e, r.above) })
 }
