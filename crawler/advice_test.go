@@ -116,3 +116,11 @@ func TestAWarningAboutOneShapeOfURL(t *testing.T) {
 		})
 	}
 }
+
+func TestAWarningAboutAStartPageThatAsksToSignIn(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.Set("/", ct.TemporaryRedirect("/login"))
+		w.Set("/login", ct.SignIn())
+		w.wantMention(w.run().Warnings, "WithLogin")
+	})
+}

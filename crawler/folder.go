@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/spinne/spinne/crawler/internal/folder"
@@ -45,5 +46,7 @@ func (c *Crawler) configureFolders(k *checker, cfg *config) {
 		c.source.Starts = append(c.source.Starts, f.URL)
 		c.source.Visits.Folders = append(c.source.Visits.Folders, f)
 	}
+	// Of folders within each other the outermost counts, with all modes on the way.
+	slices.SortStableFunc(c.source.Visits.Folders, func(a, b folder.Folder) int { return len(a.URL) - len(b.URL) })
 	c.source.Scope.Folders = c.source.Visits.Folders
 }

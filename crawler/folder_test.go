@@ -105,6 +105,7 @@ func TestAFolderThatIsNotThereIsFailing(t *testing.T) {
 
 func TestAFileThatNotEveryUserMayReadAdmitsNobody(t *testing.T) {
 	onShare(t, func(s share) {
+		s.options = append([]crawler.Option{crawler.WithFolder(filepath.Join(s.dir, "hr/old"))}, s.options...)
 		s.run()
 		for _, step := range []struct {
 			name string

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -116,6 +118,9 @@ func (t *tool) sourceForURLs(urls []string) ([]*config.Source, error) {
 	}
 	for i, url := range urls {
 		urls[i] = config.URLOf(url)
+		if isPath := strings.HasPrefix(url, ".") || filepath.IsAbs(url); isPath && (urls[i] == url || !strings.HasSuffix(urls[i], "/")) {
+			return nil, wrongCallf("there is no folder %s", url)
+		}
 	}
 	source := config.ForURLs(name, urls)
 	known, err := t.knownSources()

@@ -313,6 +313,7 @@ func TestAFolderNeedsNoFile(t *testing.T) {
 	if err := errors.Join(os.Mkdir(dir, 0o755), os.WriteFile(filepath.Join(dir, "ferry times.txt"), []byte("The boat leaves at noon"), 0o644)); err != nil {
 		t.Fatal(err)
 	}
+	o.call(2, "crawl", "./biuld").says("there is no folder ./biuld")
 	o.call(0, "crawl", "./build").says("1 added")
 	o.call(0, "crawl").says("1 unchanged")
 	o.call(0, "search", "boat").says("file://", "ferry")

@@ -14,8 +14,8 @@ func TestOnlyLittleOrNothingIsWorthAWarning(t *testing.T) {
 		reason          page.Reason
 		want            int
 	}{
-		{0, 1, page.NoIndex, 1}, {1, 1, page.NoFollow, 1}, {3, 2, page.NoIndex, 0}, {5, 6, page.RobotsDisallowed, 1},
-		{27, 253, page.NoIndex, 0}, {10, 201, page.RobotsDisallowed, 1}, {2, 3, page.TooDeep, 1}, {10, 300, page.TooDeep, 0}, {1, 50, page.Gone, 0},
+		{0, 1, page.NoIndex, 1}, {1, 1, page.NoFollow, 1}, {3, 2, page.NoIndex, 0}, {4, 5, page.RobotsDisallowed, 0}, {5, 11, page.RobotsDisallowed, 1},
+		{27, 253, page.NoIndex, 0}, {7, 100, page.RobotsDisallowed, 1}, {2, 5, page.TooDeep, 1}, {10, 300, page.TooDeep, 0}, {1, 50, page.Gone, 0},
 	} {
 		a := New(sourcetest.Policy(t, nil))
 		for i := range c.documents + c.kept {

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// A source has little or nothing if it has no more than fewDocuments, or if some
-	// rule keeps out manyTimes as many URLs.
-	fewDocuments, manyTimes = 5, 20
+	// A source has little or nothing if it has no more than fewDocuments and some rule
+	// keeps out twice as many URLs, or if a robots rule keeps out manyTimes as many.
+	fewDocuments, manyTimes = 5, 10
 	// manyLinks to another host are more than a page's usual nod to its makers.
 	manyLinks = 5
 	maxHosts  = 100
@@ -25,6 +25,8 @@ type obstacles struct {
 	// startNoIndex says that a start page says noindex.
 	startNoIndex                                   bool
 	txt, noIndex, noFollow, excluded, narrow, deep examples
+	// login is a start page that asks to sign in, or nil.
+	login *page.Page
 	// hosts has the URLs on other hosts, by their origins.
 	hosts map[string]*examples
 }
@@ -35,6 +37,9 @@ func newObstacles(policy *source.Policy) obstacles {
 
 func (o *obstacles) add(p *page.Page) {
 	url, scope := p.URL(), o.policy.Scope
+	if p.Last.Sign == page.SignIn && o.policy.State.Starts[p.Key] {
+		o.login = p
+	}
 	switch p.Outcome.Reason {
 	case page.RobotsDisallowed:
 		o.txt.add(p)
@@ -66,21 +71,24 @@ func (o *obstacles) add(p *page.Page) {
 
 func (o *obstacles) warnings(documents int) (warnings []string) {
 	few := documents <= fewDocuments
-	outnumber := func(e examples) bool { return few && e.count > documents }
+	outnumber := func(e examples) bool { return few && e.count > 2*documents }
 	dominates := func(e examples) bool { return outnumber(e) || e.count > manyTimes*documents }
 	var causes, switches []string
 	note := func(is bool, e examples, cause, name string) {
 		if is {
-			causes = append(causes, fmt.Sprintf(cause, e.count)+" (such as "+e.first.URL()+")")
+			causes = append(causes, fmt.Sprintf(cause, counted(e.count, "URL"))+" (such as "+e.first.URL()+")")
 			switches = append(switches, name+": true")
 		}
 	}
-	note(dominates(o.txt), o.txt, "robots.txt forbids %d URLs", "IgnoreTxt")
-	note(dominates(o.noIndex) || (o.startNoIndex && o.noIndex.count > documents), o.noIndex, "%d pages say noindex", "IgnoreNoIndex")
-	note(dominates(o.noFollow) || (few && o.noFollow.count > 0 && documents <= 1), o.noFollow, "only nofollow links lead to %d URLs", "IgnoreNoFollow")
-	lead := fmt.Sprintf("only %d documents are indexed, and ", documents)
+	note(dominates(o.txt), o.txt, "robots.txt forbids %s", "IgnoreTxt")
+	note(dominates(o.noIndex) || (o.startNoIndex && o.noIndex.count > documents), o.noIndex, "noindex keeps out %s", "IgnoreNoIndex")
+	note(dominates(o.noFollow) || (few && o.noFollow.count > 0 && documents <= 1), o.noFollow, "only nofollow links lead to %s", "IgnoreNoFollow")
+	lead := "the source has " + counted(documents, "document") + ", and "
 	if len(causes) > 0 {
 		warnings = append(warnings, lead+strings.Join(causes, ", and ")+"; if the site is your own, set Robots{"+strings.Join(switches, ", ")+"}")
+	}
+	if o.login != nil && few {
+		warnings = append(warnings, lead+"it starts at "+o.login.URL()+", which asks to sign in; give it a login with WithLogin")
 	}
 	if p := o.excluded.first; outnumber(o.excluded) {
 		warnings = append(warnings, fmt.Sprintf("%spatterns keep out %d URLs, such as %s: %s; see Scope.Exclude and Scope.FollowOnly", lead, o.excluded.count, p.URL(), p.Outcome.Detail))
@@ -99,6 +107,13 @@ func (o *obstacles) warnings(documents int) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%s%d links lead to %s, which is out of scope; %s", lead, e.count, origin, ToInclude(origin)))
 	}
 	return warnings
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func (o *obstacles) busiestHost() (busiest string, most examples) {

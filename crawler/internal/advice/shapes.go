@@ -62,8 +62,9 @@ func (s shapes) addTo(pattern, parameter string, p *page.Page) {
 }
 
 // generated reports whether a shape's pages are variants or fillers. A site's articles
-// have one shape too, but titles and lengths of their own.
-func (s *shape) generated() bool {
+// have one shape too, but titles and lengths of their own. If the site has next to
+// nothing else, one of the two is enough for them.
+func (s *shape) generated(others int) bool {
 	if len(s.sample) < enoughOfAShape {
 		return false
 	}
@@ -74,13 +75,17 @@ func (s *shape) generated() bool {
 	}
 	slices.Sort(sizes)
 	n := len(sizes)
-	return 2*len(titles) <= n || sizes[n*9/10]-sizes[n/10] <= sameBytes
+	sameTitles, sameSizes := 2*len(titles) <= n, sizes[n*9/10]-sizes[n/10] <= sameBytes
+	if others < fewDocuments {
+		return sameTitles && sameSizes
+	}
+	return sameTitles || sameSizes
 }
 
 func (s shapes) warnings(documents int) []string {
 	for _, pattern := range slices.Sorted(maps.Keys(s)) {
 		found := s[pattern]
-		if most := 2*found.count > documents; !most || !found.generated() {
+		if most := 2*found.count > documents; !most || !found.generated(documents-found.count) {
 			continue
 		}
 		warning := fmt.Sprintf("%d of %d documents have one shape of URL and look alike, such as %s; to leave them out, add `%s` to Scope.Exclude",

@@ -75,6 +75,7 @@ func Reword(message string) string {
 		"URLRules.Canonical", "canonical",
 		"Access.Rules", "acl.rules",
 		"Limits.Depth", "max_depth",
+		"with WithLogin", "under the key auth",
 		"Robots{", "robots: {",
 		"IgnoreTxt: true", "txt: ignore",
 		"IgnoreNoIndex: true", "noindex: ignore",
