@@ -119,7 +119,7 @@ func (x *corpus[B]) Words(ctx context.Context, _ fulltext.WordFilter, found func
 			for part := range fulltext.PartCount {
 				_ = analyzer.Terms(part, func(string, bool) error { return nil }) // only this function could fail
 			}
-			for _, entry := range analyzer.Entries() {
+			for _, entry := range slices.Compact(slices.Sorted(slices.Values(analyzer.Entries()))) {
 				x.entries[entry]++
 			}
 		})

@@ -61,7 +61,11 @@ func (s *search) Statistics(ctx context.Context) (fulltext.Statistics, error) {
 
 // Words implements [fulltext.Index]. Only documents in scope give any.
 func (s *search) Words(ctx context.Context, f fulltext.WordFilter, found func(string)) error {
-	pattern := fmt.Sprintf(`(%s.*)&(=[^=]*%s.*)&(=[^=]{%d,%d}(=.*)?)`, literals([]string{f.Start}), literals(f.Pieces), f.Shortest, max(f.Shortest, f.Longest))
+	letters := literals([]string{f.Start}) + ".*"
+	if f.Start == "" {
+		letters = "=[^=]*" + literals(f.Pieces) + ".*"
+	}
+	pattern := fmt.Sprintf("(%s)&(=[^=]{%d,%d}(=.*)?)", letters, f.Shortest, max(f.Shortest, f.Longest))
 	having := allOf(scope(s.Query), query{Regexp: map[string]string{"words": pattern}})
 	_, err := distinct(ctx, s, having, termsAggregation{Field: "words", Include: pattern}, found)
 	return err

@@ -87,7 +87,7 @@ func store(d *index.Document) (s stored, err error) {
 	defer a.Release()
 	a.Begin(text)
 	s.Terms = storedTerms{spell(a, fulltext.Title), spell(a, fulltext.Fields), spell(a, fulltext.Headings), spell(a, fulltext.Body)}
-	s.Languages, s.Words = text.Languages, slices.Clone(a.Entries())
+	s.Languages, s.Words = text.Languages, slices.Compact(slices.Sorted(slices.Values(a.Entries())))
 	return s, nil
 }
 
@@ -103,7 +103,7 @@ func spell(a *fulltext.Analyzer, part fulltext.Part) string {
 			b.WriteByte(' ')
 			place = b.Len()
 		case !samePlace:
-		case fulltext.IsEntry(term), b.Len()-place+len(term) >= maxPlace:
+		case b.Len()-place+len(term) >= maxPlace:
 			return nil
 		default:
 			b.WriteByte('|')

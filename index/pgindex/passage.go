@@ -67,6 +67,16 @@ func (c *cutter) cut(a *fulltext.Analyzer, emit func(passage string) error) erro
 	return emit(c.spell())
 }
 
+// entryPassages returns tsvectors without positions that hold a document's entries for
+// the dictionary. They are apart from its words, so that scoring need not unpack them.
+func entryPassages(entries []string) (passages []string) {
+	const atOnce = 1000 // of at most 400 bytes each
+	for group := range slices.Chunk(entries, atOnce) {
+		passages = append(passages, "'"+strings.Join(group, "' '")+"'")
+	}
+	return passages
+}
+
 func (c *cutter) reset() {
 	c.numbers, c.terms, c.size, c.position, c.full = map[string]int{}, c.terms[:0], 0, 0, false
 }

@@ -85,12 +85,14 @@ func (s *statement) words(f fulltext.WordFilter) string {
 	for length := f.Shortest; length <= f.Longest; length++ {
 		lengths = append(lengths, int16(length))
 	}
-	pieces := make([]string, len(f.Pieces))
-	for i, piece := range f.Pieces {
-		pieces[i] = "position(" + s.arg([]byte(piece), "bytea") + " IN entry) > 0"
+	var conditions []string
+	if f.Start != "" {
+		conditions = append(conditions, "entry BETWEEN "+s.arg([]byte(f.Start), "bytea")+" AND "+s.arg([]byte(f.Start+"\xff"), "bytea"))
 	}
-	return fmt.Sprintf("SELECT entry FROM {schema}.dictionary WHERE length = ANY (%s) AND entry >= %s AND entry < %s AND (%s)",
-		s.arg(lengths, "smallint[]"), s.arg([]byte(f.Start), "bytea"), s.arg([]byte(f.Start+"\xff"), "bytea"), strings.Join(pieces, " OR "))
+	for _, piece := range f.Pieces {
+		conditions = append(conditions, "position("+s.arg([]byte(piece), "bytea")+" IN entry) > 0")
+	}
+	return "SELECT entry FROM {schema}.dictionary WHERE length = ANY (" + s.arg(lengths, "smallint[]") + ") AND (" + strings.Join(conditions, " OR ") + ")"
 }
 
 func (s *statement) filter(f index.Filter) string {

@@ -194,16 +194,25 @@ func (w *writer) addTerms(ctx context.Context, id int64, d *index.Document) erro
 	defer analyzer.Release()
 	analyzer.Begin(text)
 	number := 0
-	err := new(cutter).cut(analyzer, func(passage string) error {
+	add := func(passage string) error {
 		number++
 		w.queue("INSERT INTO {schema}.passages VALUES ($1, $2, $3::text::tsvector)", id, number, passage)
 		return w.grew(ctx, len(passage))
-	})
+	}
+	if err := new(cutter).cut(analyzer, add); err != nil {
+		return err
+	}
+	number = max(number, scoredPassages)
+	for _, passage := range entryPassages(analyzer.Entries()) {
+		if err := add(passage); err != nil {
+			return err
+		}
+	}
 	for _, entry := range analyzer.Entries() {
 		w.entries[entry] = true
 	}
 	w.languages |= text.Languages
-	return err
+	return nil
 }
 
 // finish sends what is left. The rows that all writers share come last and in order,

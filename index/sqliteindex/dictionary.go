@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ncruces/go-sqlite3"
@@ -54,16 +55,72 @@ func enter(tx *sqlitedb.Tx, set map[string]bool) error {
 
 // Words implements [fulltext.Index].
 func (s *search) Words(_ context.Context, f fulltext.WordFilter, found func(string)) error {
-	piece := func(i int) string { return f.Pieces[min(i, len(f.Pieces)-1)] }
 	for length := f.Shortest; length <= f.Longest; length++ {
-		err := s.tx.Query(`SELECT entry FROM dictionary WHERE length = ?1 AND entry >= ?2 AND entry < ?2 || char(0x10ffff)
-			AND (instr(entry, ?3) OR instr(entry, ?4) OR instr(entry, ?5))`, func(row *sqlite3.Stmt) error {
-			found(row.ColumnText(0))
-			return nil
-		}, length, f.Start, piece(0), piece(1), piece(2))
+		var err error
+		if f.Start != "" {
+			err = s.tx.Query("SELECT entry FROM dictionary WHERE length = ?1 AND entry >= ?2 AND entry < ?2 || char(0x10ffff)", func(row *sqlite3.Stmt) error {
+				found(row.ColumnText(0))
+				return nil
+			}, length, f.Start)
+		} else {
+			err = s.wordsWith(length, f.Pieces, found)
+		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *search) wordsWith(length int, pieces []string, found func(string)) error {
+	list, err := s.lists.of(s.tx, length)
+	for _, piece := range pieces {
+		for rest := list; ; {
+			at := strings.Index(rest, piece)
+			if at < 0 {
+				break
+			}
+			start, end := strings.LastIndexByte(rest[:at], ' ')+1, at+strings.IndexByte(rest[at:], ' ')
+			found(rest[start:end])
+			rest = rest[end:]
+		}
+	}
+	return err
+}
+
+// wordLists keeps the entries of each length in one string, with a space after each,
+// until documents are added. Go searches that many times as fast as SQL does the table.
+type wordLists struct {
+	mu       sync.Mutex
+	serial   int64 // of the last document before they were read
+	byLength map[int]string
+}
+
+func (w *wordLists) of(tx *sqlitedb.Tx, length int) (list string, err error) {
+	const maxKept = 1 << 20 // bytes of one list
+	t, err := loadTotals(tx)
+	if err != nil {
+		return "", err
+	}
+	w.mu.Lock()
+	list, ok := w.byLength[length]
+	ok = ok && w.serial == t.serial
+	w.mu.Unlock()
+	if ok {
+		return list, nil
+	}
+	err = tx.Query("SELECT group_concat(entry, ' ') || ' ' FROM dictionary WHERE length = ?", func(row *sqlite3.Stmt) error {
+		list = row.ColumnText(0)
+		return nil
+	}, length)
+	if err != nil || len(list) > maxKept {
+		return list, err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.byLength == nil || w.serial != t.serial {
+		w.serial, w.byLength = t.serial, map[int]string{}
+	}
+	w.byLength[length] = list
+	return list, nil
 }

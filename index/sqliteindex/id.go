@@ -2,15 +2,26 @@ package sqliteindex
 
 import "github.com/spinne/spinne/internal/fulltext"
 
-// A document's id is, from the highest bit down, a serial number, two bits that mean
-// nothing, and its size. So ranking a match needs no look-up. The layout is a stored
-// format, and follows no constant of another package. In ids from format 1 the two
-// bits may be set.
+// A document's id is, from the highest bit down, a serial number, two bits and its
+// size. So ranking a match needs no look-up. The layout is a stored format, and
+// follows no constant of another package.
 const (
-	sizeMask    = 1<<10 - 1
+	sizeMask = 1<<10 - 1
+	// Bit 10 means nothing, and may be set in an id from format 1.
+	// foreignBit is clear only if the document has no terms but English ones.
+	foreignBit  = 1 << 11
 	serialShift = 12
 )
 
-func newID(serial int64, size fulltext.Size) int64 { return serial<<serialShift | int64(size) }
+func newID(serial int64, languages fulltext.Languages, size fulltext.Size) int64 {
+	return withLanguages(serial<<serialShift|int64(size), languages)
+}
+
+func withLanguages(id int64, languages fulltext.Languages) int64 {
+	if languages != fulltext.English {
+		return id | foreignBit
+	}
+	return id
+}
 
 func sizeOf(id int64) fulltext.Size { return fulltext.Size(id & sizeMask) }

@@ -41,6 +41,8 @@ func anyItem(items []fulltext.Item, numbers ...int) string {
 			phrase := `"` + strings.Join(reading.Terms, " ") + `"`
 			if reading.Prefix {
 				phrase += "*"
+			} else if fulltext.IsEntry(reading.Terms[0]) {
+				phrase = hasEntry(reading.Terms[0])
 			}
 			phrases = append(phrases, phrase)
 		}
@@ -60,7 +62,10 @@ type examiner struct {
 	add       func(column, word int) bool // records a place of current; made once, as it escapes
 }
 
-type phrase struct{ item, reading int }
+type phrase struct {
+	item, reading int
+	english       bool
+}
 
 // expression returns the FTS5 expression for q under further conditions, and an
 // examiner for its rows.
@@ -72,7 +77,7 @@ func expression(q *fulltext.Query, conditions []string) (string, *examiner) {
 	examined := func(numbers []int) string {
 		for _, n := range numbers {
 			for r := range q.Items[n].Readings {
-				e.phrases = append(e.phrases, phrase{n, r})
+				e.phrases = append(e.phrases, phrase{n, r, q.Items[n].Readings[r].English()})
 			}
 		}
 		return anyItem(q.Items, numbers...)
@@ -101,7 +106,11 @@ func examine(row fts5.Context, result sqlite3.Context, args ...sqlite3.Value) {
 		return
 	}
 	e.positions.Reset()
+	foreign := row.RowID()&foreignBit != 0
 	for i, p := range e.phrases {
+		if !foreign && !p.english {
+			continue
+		}
 		places, err := row.PhraseIter(i)
 		if err != nil {
 			result.ResultError(err)

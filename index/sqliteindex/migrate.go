@@ -2,11 +2,13 @@ package sqliteindex
 
 import (
 	"context"
+	"errors"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/index/internal/migration"
+	"github.com/spinne/spinne/internal/fulltext"
 	"github.com/spinne/spinne/internal/sqlitedb"
 )
 
@@ -21,20 +23,28 @@ func (x *Index) reindex(ctx context.Context, tx *sqlitedb.Tx) (done bool, err er
 	if err != nil {
 		return false, err
 	}
-	bytes := 0
-	err = tx.Query("SELECT id, acl FROM documents WHERE id > ? ORDER BY id LIMIT ?", func(row *sqlite3.Stmt) error {
-		if bytes > backend.MigratedBytes {
-			return nil
+	var next []entry
+	bytes := int64(0)
+	err = tx.Query("SELECT id, acl, bytes FROM documents WHERE id > ? ORDER BY id LIMIT ?", func(row *sqlite3.Stmt) error {
+		if bytes < backend.MigratedBytes {
+			next = append(next, entry{id: row.ColumnInt64(0), acl: row.ColumnInt64(1)})
+			bytes += row.ColumnInt64(2)
 		}
-		d, err := loadSearchable(tx, row.ColumnInt64(0))
-		if err == nil {
-			b.newTerms[row.ColumnInt64(0)] = pendingTerms{row.ColumnInt64(1), d}
-			bytes += len(d.Text)
-		}
-		return err
+		return nil
 	}, last, backend.MigratedDocuments)
-	if err != nil || len(b.newTerms) == 0 {
+	if err != nil || len(next) == 0 {
 		return true, err
+	}
+	for _, e := range next {
+		d, err := loadSearchable(tx, e.id)
+		if err != nil {
+			return false, err
+		}
+		id := withLanguages(e.id, fulltext.LanguagesOf(d.Language, d.Text))
+		if err := renumber(tx, e.id, id); err != nil {
+			return false, err
+		}
+		b.newTerms[id] = pendingTerms{e.acl, d}
 	}
 	if err := b.finish(); err != nil {
 		return false, err
@@ -44,4 +54,14 @@ func (x *Index) reindex(ctx context.Context, tx *sqlitedb.Tx) (done bool, err er
 		migration.Report(ctx, int(indexed), int(b.totals.documents))
 	}
 	return false, err
+}
+
+func renumber(tx *sqlitedb.Tx, from, to int64) error {
+	if from == to {
+		return nil
+	}
+	return errors.Join(
+		tx.Exec("UPDATE documents SET id = ? WHERE id = ?", to, from),
+		tx.Exec("UPDATE contents SET id = ? WHERE id = ?", to, from),
+		tx.Exec("UPDATE field_values SET document = ? WHERE document = ?", to, from))
 }

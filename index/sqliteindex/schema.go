@@ -78,7 +78,7 @@ ALTER TABLE totals ADD COLUMN languages INTEGER NOT NULL DEFAULT 0; -- of all do
 
 DROP TABLE terms;
 CREATE VIRTUAL TABLE terms USING fts5 (
-	title, fields, headings, body, labels, content = '', contentless_delete = 1, tokenize = spinne
+	title, fields, headings, body, entries, labels, content = '', contentless_delete = 1, tokenize = spinne
 );
 INSERT INTO terms (terms, rank) VALUES ('hashsize', 16777216);
 UPDATE documents SET label = acl WHERE label != acl;

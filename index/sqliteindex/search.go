@@ -22,7 +22,7 @@ func (x *Index) Search(ctx context.Context, q index.Query) (*index.Result, error
 	err := x.db.Read(ctx, func(tx *sqlitedb.Tx) error {
 		scope, err := newScope(tx, q)
 		if err == nil {
-			result, err = backend.Search(ctx, &search{Query: q, tx: tx, scope: scope, lookUps: x.lookUps}, q)
+			result, err = backend.Search(ctx, &search{Query: q, tx: tx, scope: scope, lookUps: x.lookUps, lists: &x.lists}, q)
 		}
 		return err
 	})
@@ -38,6 +38,7 @@ type search struct {
 	tx      *sqlitedb.Tx
 	scope   scope
 	lookUps int
+	lists   *wordLists
 }
 
 // Statistics implements [fulltext.Index].

@@ -20,6 +20,7 @@ type Index struct {
 	db        *sqlitedb.DB
 	tokenizer tokenizer
 	entered   enteredWords
+	lists     wordLists
 	lookUps   int // fewMatches, but less in tests
 }
 

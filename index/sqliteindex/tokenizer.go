@@ -40,9 +40,10 @@ func labelsOf(d *index.Document, aclID int64) []string {
 
 // A tokenizer gives FTS5 the terms of documents and queries. The table stores no
 // text, so a document stays on the Go side, and the values of its columns only
-// name its parts. Only the writing connection touches the field.
+// name its parts. Only the writing connection touches the fields.
 type tokenizer struct {
 	analyzer *fulltext.Analyzer // while a document is inserted
+	english  bool
 }
 
 // insert adds a document's terms, and returns its entries for the dictionary.
@@ -53,7 +54,8 @@ func (t *tokenizer) insert(tx *sqlitedb.Tx, id int64, text *fulltext.Text, label
 		t.analyzer = nil
 	}()
 	t.analyzer.Begin(text)
-	err = tx.Exec("INSERT INTO terms (rowid, title, fields, headings, body, labels) VALUES (?, 'title', 'fields', 'headings', 'body', ?)", id, strings.Join(labels, " "))
+	t.english = text.Languages&fulltext.English != 0
+	err = tx.Exec("INSERT INTO terms (rowid, title, fields, headings, body, entries, labels) VALUES (?, 'title', 'fields', 'headings', 'body', 'entries', ?)", id, strings.Join(labels, " "))
 	return slices.Clone(t.analyzer.Entries()), err
 }
 
@@ -61,8 +63,14 @@ var partNames = [fulltext.PartCount]string{fulltext.Title: "title", fulltext.Fie
 
 // Tokenize implements [fts5.Tokenizer].
 func (t *tokenizer) Tokenize(flags fts5.TokenizeFlag, text, _ string, emit fts5.TokenCallback) error {
+	if flags&fts5.TOKENIZE_DOCUMENT != 0 && t.analyzer == nil {
+		return errors.New("no document is being indexed")
+	}
 	if part := slices.Index(partNames[:], text); part >= 0 && flags&fts5.TOKENIZE_DOCUMENT != 0 {
 		return t.emitPart(fulltext.Part(part), emit)
+	}
+	if text == "entries" && flags&fts5.TOKENIZE_DOCUMENT != 0 {
+		return t.emitEntries(emit)
 	}
 	// Labels and queries are terms already.
 	for term := range strings.SplitSeq(text, " ") {
@@ -74,13 +82,35 @@ func (t *tokenizer) Tokenize(flags fts5.TokenizeFlag, text, _ string, emit fts5.
 }
 
 func (t *tokenizer) emitPart(part fulltext.Part, emit fts5.TokenCallback) error {
-	if t.analyzer == nil {
-		return errors.New("no document is being indexed")
-	}
 	return t.analyzer.Terms(part, func(term string, samePlace bool) error {
 		if samePlace {
 			return emit(fts5.TOKEN_COLOCATED, term, 0, 0)
 		}
 		return emit(0, term, 0, 0)
 	})
+}
+
+// emitEntries puts all entries in one place, so that they make no phrase. Where it can,
+// it repeats a term of the document in their stead: one more position of a term costs
+// FTS5 far less than one more term.
+func (t *tokenizer) emitEntries(emit fts5.TokenCallback) error {
+	var flags fts5.TokenFlag
+	for _, entry := range t.analyzer.Entries() {
+		if term, ok := fulltext.EnglishTerm(entry); ok && t.english {
+			entry = term
+		}
+		if err := emit(flags, entry, 0, 0); err != nil {
+			return err
+		}
+		flags = fts5.TOKEN_COLOCATED
+	}
+	return nil
+}
+
+// hasEntry matches the documents for which [tokenizer.emitEntries] had an entry.
+func hasEntry(entry string) string {
+	if term, ok := fulltext.EnglishTerm(entry); ok {
+		return `("` + entry + `" OR entries : "` + term + `")`
+	}
+	return `"` + entry + `"`
 }

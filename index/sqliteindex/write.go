@@ -59,7 +59,7 @@ func (b *batch) upsert(c content) error {
 		return err
 	}
 	b.totals.serial++
-	id := newID(b.totals.serial, fulltext.SizeOf(len(c.Title), len(c.Text)))
+	id := newID(b.totals.serial, fulltext.LanguagesOf(c.Language, c.Text), fulltext.SizeOf(len(c.Title), len(c.Text)))
 	if err := b.tx.Exec("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, aclID, aclID, fulltext.Date(c.Modified), len(c.Text), c.Version, c.Source, c.Key); err != nil {
 		return err
 	}

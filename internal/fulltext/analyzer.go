@@ -1,9 +1,6 @@
 package fulltext
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
 // gap is a term that no query has. It follows each field value and heading, and
 // stands for words past the limit of a vocabulary.
@@ -41,13 +38,9 @@ func (a *Analyzer) Begin(t *Text) {
 }
 
 // Entries returns the document's entries for the dictionary, once [Analyzer.Terms]
-// was called for each part. They are among its terms too,
-// which is how a search learns whether a reader's documents have them.
-func (a *Analyzer) Entries() []string {
-	slices.Sort(a.entries)
-	a.entries = slices.Compact(a.entries)
-	return a.entries
-}
+// was called for each part. Some may be repeated. An index must be able to count the
+// documents that have one, since no other term says who may know a spelling.
+func (a *Analyzer) Entries() []string { return a.entries }
 
 // Terms calls emit with the terms of one part of the document, in order. A word
 // can have several: all but its first are marked as being in the same place.
@@ -89,12 +82,11 @@ func (a *Analyzer) emitTerms(w *wordTerms, samePlace, withEntry bool, emit func(
 			return err
 		}
 	}
-	if !withEntry || w.enteredIn == a.document || w.entry == "" || len(a.entries) == maxEntries {
-		return nil
+	if withEntry && w.enteredIn != a.document && w.entry != "" && len(a.entries) < maxEntries {
+		w.enteredIn = a.document
+		a.entries = append(a.entries, w.entry)
 	}
-	w.enteredIn = a.document
-	a.entries = append(a.entries, w.entry)
-	return emit(w.entry, true)
+	return nil
 }
 
 // A vocabulary bounds the distinct words of one part. Each costs a stemming, and

@@ -70,14 +70,20 @@ func (s *search) splitRareWords(ctx context.Context, q *Query) ([]int64, error) 
 	if len(q.Items) > longQuery {
 		return counts, nil
 	}
-	split := 0
+	unsplit := map[int][]Reading{}
 	for n := range q.Items {
-		if item := &q.Items[n]; counts[n] < few && item.respellable() && len(item.words) == 1 && split < maxSplit {
+		if item := &q.Items[n]; counts[n] < few && item.respellable() && len(item.words) == 1 && len(unsplit) < maxSplit {
+			unsplit[n] = slices.Clone(item.Readings)
 			item.addSplits(s.statistics.Languages)
-			split++
 		}
 	}
-	return s.counts(ctx, q)
+	after, err := s.counts(ctx, q)
+	for n, readings := range unsplit {
+		if err == nil && after[n] == counts[n] { // of no use
+			q.Items[n].Readings = readings
+		}
+	}
+	return after, err
 }
 
 // suggest returns the spelling of the word in the reader's documents that an item

@@ -35,6 +35,18 @@ func splitEntry(entry string) (folded, spelling string) {
 // IsEntry reports whether a term is an entry of the dictionary.
 func IsEntry(term string) bool { return strings.HasPrefix(term, entryMark) }
 
+// EnglishTerm returns the term that an English document with an entry is sure to have,
+// if the entry is just a word in ASCII.
+func EnglishTerm(entry string) (term string, ok bool) {
+	word := entry[len(entryMark):]
+	for i := range len(word) {
+		if word[i] < 'a' || word[i] > 'z' {
+			return "", false
+		}
+	}
+	return rules[en].letter + word, true
+}
+
 // EntryLength returns the length by which a [WordFilter] chooses an entry.
 func EntryLength(entry string) int {
 	folded, _ := splitEntry(entry)
@@ -62,21 +74,20 @@ func digitsOf(word string) string {
 type WordFilter struct {
 	// Shortest and Longest bound their [EntryLength].
 	Shortest, Longest int
-	// Start is what they start with. It is not empty.
-	Start string
-	// They contain one of Pieces, of which there are one to three.
+	// They start with Start or, if that is empty, contain one of Pieces.
+	Start  string
 	Pieces []string
 }
 
 // startingWith returns the filter for the longer words that start with a folded one.
 func startingWith(folded string) WordFilter {
-	return WordFilter{utf8.RuneCountInString(folded) + 1, maxWord, entryMark + folded, []string{folded}}
+	return WordFilter{utf8.RuneCountInString(folded) + 1, maxWord, entryMark + folded, nil}
 }
 
 // near returns a filter for at least the words within so many edits of one. It cuts
 // the word into one piece more than that, with a letter between them for a swap.
 func near(word []rune, edits int) WordFilter {
-	f := WordFilter{Shortest: len(word) - edits, Longest: len(word) + edits, Start: entryMark}
+	f := WordFilter{Shortest: len(word) - edits, Longest: len(word) + edits}
 	for pieces := edits + 1; pieces > 0; pieces-- {
 		length := (len(word) - (pieces - 1)) / pieces
 		f.Pieces = append(f.Pieces, string(word[:length]))

@@ -1,7 +1,6 @@
 package fulltext
 
 import (
-	"errors"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -103,24 +102,24 @@ func TestTermsAreFixed(t *testing.T) {
 		bit       int
 		want      string
 	}{
-		{"en", "Running Wi-Fi openGate 7", 0, "erun|erunning|=running ewi efi|~ewifi|=wifi=wi-fi eopeng|eopengate|~eopen|~egate|=opengate e7"},
-		{"de", "Müllers Anträge", 1, "dmull|dmullers|<dllum|=mullers=müllers dantrag|dantrage|<dgartna|=antrage=anträge"},
-		{"ar", "الأخبار", 3, "aاخبار|aالاخبار|=الاخبار=الأخبار"},
-		{"da", "bilerne", 4, "kbil|kbilerne|<klib|=bilerne"},
-		{"es", "información", 5, "sinformacion|sinform|=informacion=información"},
-		{"fi", "talossa", 6, "utalo|utalossa|<uolat|=talossa"},
-		{"fr", "élèves", 7, "felev|feleves|=eleves=élèves"},
-		{"ga", "bhfear", 8, "gfear|gbhfear|=bhfear"},
-		{"hu", "házak", 9, "hhaz|hhazak|=hazak=házak"},
-		{"it", "gatti", 10, "igatt|igatti|=gatti"},
-		{"nl", "boeken", 11, "lboek|lboeken|=boeken"},
-		{"no", "bilene", 12, "nbil|nbilene|=bilene"},
-		{"pt", "gatos", 13, "pgat|pgatos|=gatos"},
-		{"ro", "cărțile", 14, "ocart|ocartile|=cartile=cărțile"},
-		{"ru", "новый servers", 15, "rновы|rновыи|rнов|=новыи=новый eserver|eservers|=servers"},
-		{"sv", "bilarna", 16, "vbil|vbilarna|<vlib|=bilarna"},
-		{"ta", "மரங்கள்", 17, "yமரங்|yமரங்கள்|=மரங்கள்"},
-		{"tr", "KAPILAR", 18, "tkapi|tkapilar|=kapilar"},
+		{"en", "Running Wi-Fi openGate 7", 0, "erun|erunning ewi efi|~ewifi eopeng|eopengate|~eopen|~egate e7 =running =wifi=wi-fi =opengate"},
+		{"de", "Müllers Anträge", 1, "dmull|dmullers|<dllum dantrag|dantrage|<dgartna =mullers=müllers =antrage=anträge"},
+		{"ar", "الأخبار", 3, "aاخبار|aالاخبار =الاخبار=الأخبار"},
+		{"da", "bilerne", 4, "kbil|kbilerne|<klib =bilerne"},
+		{"es", "información", 5, "sinformacion|sinform =informacion=información"},
+		{"fi", "talossa", 6, "utalo|utalossa|<uolat =talossa"},
+		{"fr", "élèves", 7, "felev|feleves =eleves=élèves"},
+		{"ga", "bhfear", 8, "gfear|gbhfear =bhfear"},
+		{"hu", "házak", 9, "hhaz|hhazak =hazak=házak"},
+		{"it", "gatti", 10, "igatt|igatti =gatti"},
+		{"nl", "boeken", 11, "lboek|lboeken =boeken"},
+		{"no", "bilene", 12, "nbil|nbilene =bilene"},
+		{"pt", "gatos", 13, "pgat|pgatos =gatos"},
+		{"ro", "cărțile", 14, "ocart|ocartile =cartile=cărțile"},
+		{"ru", "новый servers", 15, "rновы|rновыи|rнов eserver|eservers =новыи=новый =servers"},
+		{"sv", "bilarna", 16, "vbil|vbilarna|<vlib =bilarna"},
+		{"ta", "மரங்கள்", 17, "yமரங்|yமரங்கள் =மரங்கள்"},
+		{"tr", "KAPILAR", 18, "tkapi|tkapilar =kapilar"},
 	} {
 		var a Analyzer
 		var got strings.Builder
@@ -129,6 +128,7 @@ func TestTermsAreFixed(t *testing.T) {
 			got.WriteString(map[bool]string{true: "|", false: " "}[samePlace] + term)
 			return nil
 		})
+		got.WriteString(" " + strings.Join(a.Entries(), " "))
 		if err != nil || got.String()[1:] != test.want || a.text.Languages != 1<<test.bit {
 			t.Errorf("%s: %q has the terms %q and the languages %b; want %q and bit %d", test.tag, test.text, got.String()[1:], a.text.Languages, test.want, test.bit)
 		}
@@ -150,7 +150,7 @@ func TestSkippingMissesNoOccurrence(t *testing.T) {
 		for range 25 {
 			text.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		query := []string{"vac", "full OR 7", `"vac full"`, "fi* u", "c++ c#", `"x 東"`, "xvac vac-full", "die sky"}[random.IntN(8)]
+		query := []string{"vac", "full OR 7", `"vac full"`, "fi* u", "c++ c#", `"x 東"`, "xvac vac-full", "die sky", `"x s full" u_vac`}[random.IntN(9)]
 		m := NewMatcher(&a, read(query, true, 1<<en).Items)
 		find := func(counting bool) (all []occurrence) {
 			m.find(text.String(), 1<<en, counting, func(o occurrence) bool {
@@ -219,7 +219,7 @@ func FuzzSnippet(f *testing.F) {
 		text.Languages = languages
 		a, q := BorrowAnalyzer(), read(query, true, languages)
 		defer a.Release()
-		s := newSectionScorer(q, NewMatcher(a, q.Items))
+		s := newSectionScorer(q, a)
 		e := s.excerpt(text, s.find(text).at)
 		shown := e.Snippet + strings.Join(e.Headings, "")
 		if !utf8.ValidString(shown) || strings.ContainsFunc(shown, unicode.IsControl) || len(shown) > 6*snippetLength {
@@ -237,14 +237,13 @@ func FuzzSnippet(f *testing.F) {
 		}
 
 		a.Begin(text)
+		var terms []string
 		err := a.Terms(Body, func(term string, _ bool) error {
-			if strings.ContainsAny(term, "\"' |\\\x00") || !utf8.ValidString(term) {
-				return errors.New(term)
-			}
+			terms = append(terms, term)
 			return nil
 		})
-		if err != nil {
-			t.Errorf("the term %q is unsafe", err)
+		if all := strings.Join(append(terms, a.Entries()...), ""); err != nil || strings.ContainsAny(all, "\"' |\\\x00") || !utf8.ValidString(all) {
+			t.Errorf("the terms %q are unsafe; %v", all, err)
 		}
 
 		if len(before) < 1000 && len(words(before)) > 0 && !strings.ContainsAny(before, quotes+"*") {

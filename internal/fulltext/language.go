@@ -88,6 +88,9 @@ var rules = [languageCount]struct {
 // documents' sets, so that a query is read in no other language.
 type Languages uint32
 
+// English is the set with just the English rules.
+const English Languages = 1 << en
+
 // ownScripts are the languages whose rules touch no Latin word.
 const ownScripts Languages = 1<<ar | 1<<ru | 1<<ta
 
@@ -132,11 +135,11 @@ func guess(text string) Languages {
 	)
 	s := scanner{text: text[:min(len(text), sample)]}
 	for ; english+german < plenty && s.next(); words++ {
-		for l := range stopLanguages(string(s.word)).all() {
+		for l := range stopWords()[string(s.word)].all() {
 			stops[l]++
 		}
 		for l := range ownScripts.all() {
-			if l.writes(string(s.word)) {
+			if s.word[0] >= utf8.RuneSelf && scripts&(1<<l) == 0 && l.writes(string(s.word)) {
 				scripts |= 1 << l
 			}
 		}
@@ -209,6 +212,9 @@ func (l language) forms(folded, typed string) forms {
 		return forms{written, written, written}
 	}
 	stem := l.stem(folded)
+	if strings.HasPrefix(written, stem) {
+		stem = written[:len(stem)] // less to keep in memory
+	}
 	if l <= maybeGerman {
 		return forms{written, stem, stem}
 	}

@@ -13,9 +13,10 @@ type Matcher struct {
 	firsts map[string][]partial
 	// prefixes are the readings that are one prefix.
 	prefixes []partial
-	// trigrams has a bit for three bytes of the text without which an English word
-	// in ASCII starts no reading. See [Matcher.skip].
-	trigrams [1 << 15 / 64]uint64
+	// leads has a bit for each three letters with which a telling term of a reading
+	// may start in English, and lookBack is the most words that stand before one.
+	leads    [1 << 15 / 64]uint64
+	lookBack int
 
 	open, advanced []partial
 }
@@ -46,45 +47,79 @@ func NewMatcher(a *Analyzer, items []Item) *Matcher {
 			} else {
 				m.firsts[first] = append(m.firsts[first], p)
 			}
-			if stem, english := strings.CutPrefix(strings.TrimPrefix(first, derivedMark), rules[en].letter); english {
-				m.watchFor(stem)
-			}
+			m.watchFor(reading)
 		}
 	}
 	return m
 }
 
-// watchFor notes how the words with an English stem start. The rules may have put
-// an e, i or y at its end that the word lacks.
-func (m *Matcher) watchFor(stem string) {
-	lead := stem[:min(3, max(1, len(strings.TrimRight(stem, "eiy"))))]
-	trigram := 0
-	for _, c := range []byte(lead) {
-		trigram = trigram<<5 | int(c&31)
+// watchFor notes how the words with the longest stem of an English reading start.
+func (m *Matcher) watchFor(r *Reading) {
+	if !r.English() {
+		return
 	}
-	for ; trigram < 1<<15; trigram += 1 << (5 * len(lead)) { // whatever comes before a short one
-		m.trigrams[trigram/64] |= 1 << (trigram % 64)
+	lead, at := "", 0
+	for i, term := range r.Terms {
+		stem := strings.TrimPrefix(term, derivedMark)[1:]
+		// The rules may have put an e, i or y at its end that the word lacks.
+		if sure := stem[:max(1, len(strings.TrimRight(stem, "eiy")))]; len(sure) > len(lead) {
+			lead, at = sure, i
+		}
+	}
+	m.lookBack = max(m.lookBack, at)
+	lead = lead[:min(3, len(lead))]
+	first, others := leadAt(lead, 0), uint(1)<<(5*(3-len(lead))) // whatever follows a short one
+	for bit := first; bit < first+others; bit++ {
+		m.leads[bit/64] |= 1 << (bit % 64)
 	}
 }
 
-// skip returns the offset after the last space before the next place in English text
-// where a reading may start, and that place.
-func (m *Matcher) skip(text string, from int) (start, place int) {
-	var trigram uint
-	for place = from; place < len(text); place++ {
-		c := text[place]
-		if c == '_' || c == '-' || c == '.' {
-			continue
-		}
-		trigram = (trigram<<5 | uint(c&31)) % (1 << 15)
-		if c >= utf8.RuneSelf || m.trigrams[trigram/64]&(1<<(trigram%64)) != 0 {
-			break
+// leadAt returns five bits for each of three bytes from an offset on, passing over
+// what joins the words of a name.
+func leadAt(text string, i int) (lead uint) {
+	for shift := 10; shift >= 0 && i < len(text); i++ {
+		if c := text[i]; c != '_' && c != '-' && c != '.' {
+			lead |= uint(c&31) << shift
+			shift -= 5
 		}
 	}
-	for start = place; start > from && text[start-1] > ' '; {
-		start--
+	return lead
+}
+
+// skip finds the next place in English text where a telling term may be, and an offset
+// after a space from which its reading can be found. Only ASCII is passed over.
+func (m *Matcher) skip(text string, from int) (start, place int) {
+	place = m.nextLead(text, from)
+	start = place
+	for words := -1; start > from; start-- {
+		c := text[start-1]
+		if c <= ' ' && (words < 0 || asciiFold[text[start]] > special) {
+			words++
+			if words == m.lookBack {
+				break
+			}
+		}
 	}
 	return start, place
+}
+
+func (m *Matcher) nextLead(text string, i int) int {
+	for i < len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return i
+		}
+		if asciiFold[text[i]] <= special {
+			i++
+			continue
+		}
+		if lead := leadAt(text, i); m.leads[lead/64]&(1<<(lead%64)) != 0 {
+			return i
+		}
+		for i++; i < len(text) && text[i]-'a' <= 'z'-'a'; {
+			i++
+		}
+	}
+	return i
 }
 
 // find calls found for the occurrences in text, by their ends, until it returns
@@ -96,7 +131,7 @@ func (m *Matcher) find(text string, languages Languages, counting bool, found fu
 	m.open = m.open[:0]
 	for unread := 0; ; words++ {
 		betweenChunks := t.pos >= unread && len(t.rest) == 0 && (t.pos == 0 || text[t.pos-1] <= ' ' || strings.HasPrefix(text[t.pos:], " "))
-		if !counting && languages == 1<<en && len(m.open) == 0 && betweenChunks {
+		if !counting && languages == English && len(m.open) == 0 && betweenChunks {
 			t.pos, unread = m.skip(text, t.pos)
 			unread++
 		}

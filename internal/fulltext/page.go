@@ -34,7 +34,7 @@ func Search[D, H any](ctx context.Context, c Corpus[D], r Request, textOf func(D
 	defer analyzer.Release()
 	p := &pager[D]{
 		corpus: c, selection: found, textOf: textOf, read: map[int64]readDocument[D]{},
-		scorer: newSectionScorer(found.query, NewMatcher(analyzer, found.query.Items)),
+		scorer: newSectionScorer(found.query, analyzer),
 	}
 	// Which hit is the first only matters for later pages if it may lack a stop word.
 	mayLack := found.complete > 0 && len(found.query.fillers()) > 0
@@ -46,7 +46,7 @@ func Search[D, H any](ctx context.Context, c Corpus[D], r Request, textOf func(D
 	}
 	answer.Relaxed = found.complete == 0
 	if mayLack {
-		err := p.each(ctx, p.First[:1], func(_ int, d readDocument[D]) { answer.Relaxed = !p.hasFillers(d.text) })
+		err := p.each(ctx, p.First[:1], func(_ int, d readDocument[D]) { answer.Relaxed = !hasAll(analyzer, d.text, found.query.fillers()) })
 		if err != nil {
 			return answer, err
 		}
@@ -120,16 +120,16 @@ func (p *pager[D]) rescore(ctx context.Context) error {
 	return err
 }
 
-// hasFillers reports whether a text has all of the stop words that the query excused.
-func (p *pager[D]) hasFillers(t *Text) bool {
-	lacking := p.query.fillers()
+// hasAll reports whether a text has all of some items.
+func hasAll(a *Analyzer, t *Text, items []Item) bool {
+	m, found := NewMatcher(a, items), map[int]bool{}
 	for part := range PartCount {
 		for piece := range t.pieces(part) {
-			p.scorer.matcher.find(piece[:min(len(piece), maxExamined)], t.Languages, false, func(o occurrence) bool {
-				lacking = slices.DeleteFunc(lacking, func(n int) bool { return n == o.item })
-				return len(lacking) > 0
+			m.find(piece[:min(len(piece), maxExamined)], t.Languages, false, func(o occurrence) bool {
+				found[o.item] = true
+				return len(found) < len(items)
 			})
 		}
 	}
-	return len(lacking) == 0
+	return len(found) == len(items)
 }

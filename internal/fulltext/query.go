@@ -48,6 +48,7 @@ type Item struct {
 	places []Span // in the query's text
 	groups int    // of readings
 	hint   bool   // not typed: see [Query.hints]
+	idle   bool   // it has no part in finding or scoring
 	filler bool   // a stop word in a sentence: it counts for the score alone
 }
 
@@ -85,7 +86,7 @@ func (item *Item) loose() bool { return !item.quoted && !item.excluded && !item.
 func (q *Query) Ranked() []int {
 	var ranked []int
 	for n := range q.Items {
-		if !q.Items[n].excluded {
+		if !q.Items[n].excluded && !q.Items[n].idle {
 			ranked = append(ranked, n)
 		}
 	}

@@ -20,6 +20,13 @@ type Reading struct {
 	group     int
 }
 
+// English reports whether a document under the English rules alone can have the reading.
+func (r *Reading) English() bool {
+	return !slices.ContainsFunc(r.Terms, func(term string) bool {
+		return !strings.HasPrefix(strings.TrimPrefix(term, derivedMark), rules[en].letter)
+	})
+}
+
 // The weights of readings.
 const (
 	asTyped        = 1

@@ -6,8 +6,12 @@ import (
 	"slices"
 )
 
-// maxRelaxed is about the most documents that relaxing adds. The rarest words get them.
-const maxRelaxed = 3000
+// Relaxing adds about so many documents at most, or so many for each word of a long
+// query. The rarest words get them.
+const (
+	maxRelaxed     = 1000
+	relaxedPerWord = 120
+)
 
 // lookFurther respells, corrects and at last relaxes a query with few matches.
 func (s *search) lookFurther(ctx context.Context, found selection) (selection, error) {
@@ -31,6 +35,13 @@ func (s *search) lookFurther(ctx context.Context, found selection) (selection, e
 	}
 	relaxed := *q
 	relaxed.Required, relaxed.Items = required, slices.Concat(q.Items, q.hints(s.statistics.Languages))
+	counts, err := s.counts(ctx, &relaxed)
+	if err != nil {
+		return selection{}, err
+	}
+	for _, n := range relaxed.Optional() {
+		relaxed.Items[n].idle = counts[n] == 0 && !relaxed.Items[n].stopWord()
+	}
 	more, err := s.find(ctx, &relaxed)
 	others := slices.DeleteFunc(more.First, func(c Candidate) bool {
 		return slices.ContainsFunc(found.First, func(complete Candidate) bool { return complete.ID == c.ID })
@@ -52,10 +63,6 @@ func (s *search) relaxedRequirements(ctx context.Context, q *Query) ([][]int, er
 	if err != nil {
 		return nil, err
 	}
-	inScope, err := s.index.Count(ctx, []Item{{}})
-	if err != nil {
-		return nil, err
-	}
 	// An OR stays whole, so that every complete match is a relaxed one too.
 	having := func(choice []int) (sum int64) {
 		for _, n := range choice {
@@ -70,9 +77,19 @@ func (s *search) relaxedRequirements(ctx context.Context, q *Query) ([][]int, er
 	var telling []int
 	for i, choice := range choices {
 		n := having(choice)
-		common := n >= few && n > inScope[0]/2 && n > 3*having(choices[0])/2
-		if i > 0 && (common || having(telling)+n > maxRelaxed) {
+		if i > 0 && having(telling)+n > max(maxRelaxed, relaxedPerWord*int64(len(choices))) {
 			break
+		}
+		// A word tells nothing beside a rarer one if most documents have it. The
+		// commonest word often shows that they do not, without counting them.
+		if n >= few && n > 3*having(choices[0])/2 && n > slices.Max(counts)/2 {
+			inScope, err := s.index.Count(ctx, []Item{{}})
+			if err != nil {
+				return nil, err
+			}
+			if n > inScope[0]/2 {
+				break
+			}
 		}
 		telling = append(telling, choice...)
 	}

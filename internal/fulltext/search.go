@@ -68,8 +68,10 @@ type search struct {
 	guessed    map[string]bool  // the folded words that corrections put in
 }
 
-// guessWeight is what a corrected word counts for beside those that were typed.
-const guessWeight = 0.5
+const (
+	guessWeight    = 0.5 // of its IDF, for a word that a correction put in
+	stopWordWeight = 0.3 // in place of an IDF, which would take long to count
+)
 
 // few is the number of matches below which the best match looks further. It does not
 // follow the request's limit, so that all pages are of one list.
@@ -120,7 +122,7 @@ func (s *search) read(text string, apart map[string]bool) *Query {
 // find weighs the items of q and returns its matches. A lone item needs no IDF,
 // which spares the index from counting it.
 func (s *search) find(ctx context.Context, q *Query) (selection, error) {
-	if ranked := q.Ranked(); len(ranked) > 1 {
+	if ranked := q.Ranked(); len(ranked) > 1 || len(q.Items) > len(ranked)+len(q.Excluded) {
 		counts, err := s.counts(ctx, q)
 		if err != nil {
 			return selection{}, err
@@ -128,7 +130,9 @@ func (s *search) find(ctx context.Context, q *Query) (selection, error) {
 		for _, n := range ranked {
 			item := &q.Items[n]
 			item.Weight = IDF(counts[n], s.statistics.Documents) * math.Sqrt(float64(len(item.places)))
-			if s.guessed[item.folded()] {
+			if item.stopWord() {
+				item.Weight = stopWordWeight
+			} else if s.guessed[item.folded()] {
 				item.Weight *= guessWeight
 			}
 		}
@@ -137,12 +141,12 @@ func (s *search) find(ctx context.Context, q *Query) (selection, error) {
 	return selection{query: q, Matches: matches, complete: matches.Total}, err
 }
 
-// counts returns, by number, how many documents in scope have each ranked item.
-// Only those count, so that nothing tells what the others contain.
+// counts returns, by number, how many documents in scope have each ranked item but
+// the stop words. Only those count, so that nothing tells what the others contain.
 func (s *search) counts(ctx context.Context, q *Query) ([]int64, error) {
 	var missing []Item
 	for _, n := range q.Ranked() {
-		if _, ok := s.counted[itemKey(q.Items[n])]; !ok {
+		if _, ok := s.counted[itemKey(q.Items[n])]; !ok && !q.Items[n].stopWord() {
 			missing = append(missing, q.Items[n])
 		}
 	}

@@ -61,18 +61,19 @@ type bestSection struct {
 	score float64
 }
 
-func newSectionScorer(q *Query, m *Matcher) *sectionScorer {
-	s := &sectionScorer{query: q, matcher: m, items: make([]itemInSection, len(q.Items))}
-	previous := -1
-	for n, item := range q.Items {
-		name := withUnderscores(q.text, item.places[0])
-		s.typed, s.before = append(s.typed, q.text[name.Start:name.End]), append(s.before, previous)
-		if item.hint {
-			s.before[n] = -1
-		} else if !item.excluded {
-			previous = n
+func newSectionScorer(q *Query, a *Analyzer) *sectionScorer {
+	count := len(q.Items)
+	s := &sectionScorer{query: q, typed: make([]string, count), before: slices.Repeat([]int{-1}, count), items: make([]itemInSection, count)}
+	sought, previous := make([]Item, count), -1
+	for _, n := range q.Ranked() {
+		sought[n] = q.Items[n]
+		name := withUnderscores(q.text, sought[n].places[0])
+		s.typed[n] = q.text[name.Start:name.End]
+		if !sought[n].hint {
+			s.before[n], previous = previous, n
 		}
 	}
+	s.matcher = NewMatcher(a, sought)
 	return s
 }
 
@@ -118,7 +119,8 @@ func (s *sectionScorer) find(t *Text) bestSection {
 				s.leave(hadItem)
 				hadItem = false
 			}
-			hadItem = s.note(o) || hadItem
+			s.note(o)
+			hadItem = true
 			return true
 		})
 	}
@@ -126,11 +128,8 @@ func (s *sectionScorer) find(t *Text) bestSection {
 	return s.best
 }
 
-// note counts an occurrence in the current section, unless it is of no worth.
-func (s *sectionScorer) note(o occurrence) (noted bool) {
-	if s.query.Items[o.item].excluded {
-		return false
-	}
+// note counts an occurrence in the current section.
+func (s *sectionScorer) note(o occurrence) {
 	in, likeness := &s.items[o.item], s.likeness(s.text.Body, o)
 	if o.End == in.last.End { // another reading of the same words
 		in.frequency += max(0, likeness-in.lastWeight)
@@ -147,7 +146,6 @@ func (s *sectionScorer) note(o occurrence) (noted bool) {
 		between := o.Start - s.items[n].last.End
 		in.together = in.together || (between <= separator && s.items[n].last.Start < o.Start)
 	}
-	return true
 }
 
 // name returns the current heading without what is in brackets at its end, such as

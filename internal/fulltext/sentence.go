@@ -104,13 +104,21 @@ func (q *Query) excuseFillers() {
 	if len(telling) > 0 {
 		q.Required = telling
 	}
+	// They are the dearest to look up, and tell something only beside few others, as
+	// in "is not null".
+	const fewOthers = 2
 	optional := q.Optional()
 	for n := range q.Items {
-		q.Items[n].filler = slices.Contains(optional, n)
+		item := &q.Items[n]
+		item.filler = slices.Contains(optional, n)
+		item.idle = item.stopWord() && len(q.Required) > fewOthers
 	}
 }
 
-// fillers returns the numbers of the items that were excused.
-func (q *Query) fillers() []int {
-	return slices.DeleteFunc(q.Ranked(), func(n int) bool { return !q.Items[n].filler })
+// stopWord reports whether the item is a filler that is known to be common.
+func (item *Item) stopWord() bool { return item.filler && !item.words[0].syllable }
+
+// fillers returns the items that were excused.
+func (q *Query) fillers() []Item {
+	return slices.DeleteFunc(slices.Clone(q.Items), func(item Item) bool { return !item.filler })
 }

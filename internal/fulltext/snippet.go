@@ -93,7 +93,7 @@ func (s *sectionScorer) bestPassage(t *Text, in Span) (best passage) {
 }
 
 // shown reports whether an item is worth a highlight.
-func (item *Item) shown() bool { return !item.excluded && !item.filler && !item.hint }
+func (item *Item) shown() bool { return !item.excluded && !item.filler && !item.hint && !item.idle }
 
 func (s *sectionScorer) bestPassageOf(text string, languages Languages) passage {
 	best := passage{text: strings.TrimSpace(text)}

@@ -55,10 +55,11 @@ func (n *openName) add(start int) {
 // wordTerms are the terms of a word or a joined name.
 type wordTerms struct {
 	terms []string
+	// enteredIn is the last document for which an Analyzer noted the entry.
+	enteredIn uint64
+	room      [2]string // for terms, which saves a cache miss for most words
 	// entry is its term for the dictionary, or empty.
 	entry string
-	// enteredIn is the last document for which an Analyzer gave out the entry.
-	enteredIn uint64
 }
 
 type termCache struct {
@@ -226,6 +227,9 @@ func termsOfWord(folded, typed string, languages Languages) *wordTerms {
 }
 
 func (w *wordTerms) add(terms ...string) {
+	if w.terms == nil {
+		w.terms = w.room[:0]
+	}
 	for _, term := range terms {
 		if !slices.Contains(w.terms, term) {
 			w.terms = append(w.terms, term)
