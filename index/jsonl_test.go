@@ -2,6 +2,7 @@ package index_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/spinne/spinne/acl"
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/indextest"
 	"github.com/spinne/spinne/index/internal/fixture"
 )
 
@@ -60,10 +62,25 @@ func TestJSONLFormatVersion1(t *testing.T) {
 	}
 }
 
+func TestJSONLMigrationLeavesTheFileWholeIfStopped(t *testing.T) {
+	path, data := tempFile(t), read(t, "testdata/format1.jsonl")
+	for n := range fixture.Many {
+		data = fmt.Appendf(data, `{"op":"upsert","source":"many","key":"%d","language":"fr","text":"Les chevaux","acl":[[{"action":"grant","principal":"everyone"}]]}`+"\n", n)
+	}
+	must(t, os.WriteFile(path, data, 0o600))
+	fixture.TestMigration(t, false, func(ctx context.Context) (indextest.Index, error) {
+		x, err := index.OpenJSONL(ctx, path)
+		if err == nil {
+			t.Cleanup(func() { must(t, x.Close()) })
+		}
+		return x, err
+	})
+}
+
 func TestJSONLReopened(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "index.jsonl")
 	x := openJSONL(t, path)
-	fixture.Write(t, x)
+	fixture.WriteFormat2(t, x)
 	must(t, x.Close())
 	if _, err := x.Search(t.Context(), index.Query{}); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("after Close: %v", err)
@@ -71,7 +88,7 @@ func TestJSONLReopened(t *testing.T) {
 	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the file: %v, %v", info, err)
 	}
-	fixture.Check(t, openJSONL(t, path))
+	fixture.CheckFormat2(t, openJSONL(t, path))
 }
 
 func TestJSONLTornLastLine(t *testing.T) {

@@ -2,6 +2,8 @@ package opensearch_test
 
 import (
 	"bytes"
+	"context"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,6 +26,8 @@ import (
 	"github.com/spinne/spinne/crawler/crawlertest"
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/index/field"
+	"github.com/spinne/spinne/index/indextest"
+	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/index/internal/fixture"
 	"github.com/spinne/spinne/index/opensearch"
 	"github.com/spinne/spinne/internal/testenv"
@@ -61,7 +65,7 @@ func isBulk(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/_bulk
 func TestFixtureOfTheCurrentFormat(t *testing.T) {
 	var recorded bytes.Buffer
 	name := newName()
-	fixture.Write(t, openAt(t, proxy(t, func(w http.ResponseWriter, r *http.Request, node http.Handler) {
+	fixture.WriteFormat2(t, openAt(t, proxy(t, func(w http.ResponseWriter, r *http.Request, node http.Handler) {
 		if r.Method == http.MethodPut || isBulk(r) {
 			body, _ := io.ReadAll(r.Body)
 			fmt.Fprintf(&recorded, "%s\n", bytes.TrimSpace(body))
@@ -71,24 +75,47 @@ func TestFixtureOfTheCurrentFormat(t *testing.T) {
 	}), name))
 	lines := strings.Replace(recorded.String(), name, "ALIAS", 1)
 	testenv.KeepFixture(t, []byte(lines))
-	checkFixture(t, lines)
+	fixture.CheckFormat2(t, openNamed(t, restore(t, lines)))
 }
 
 func TestEveryFieldSurvives(t *testing.T) { fixture.TestEveryField(t, open(t)) }
 
 func TestFormatVersion1(t *testing.T) {
-	lines, err := os.ReadFile("testdata/format1.jsonl")
-	must(t, err)
-	checkFixture(t, string(lines))
+	fixture.Check(t, openNamed(t, restore(t, fixtureLines(t, "format1.jsonl"))))
 }
 
-func checkFixture(t *testing.T, lines string) {
+func fixtureLines(t *testing.T, name string) string {
+	t.Helper()
+	lines, err := os.ReadFile("testdata/" + name)
+	must(t, err)
+	return string(lines)
+}
+
+// restore returns the name of a new index with the contents of a fixture.
+func restore(t *testing.T, lines string) string {
 	t.Helper()
 	name := newName()
 	definition, writes, _ := strings.Cut(lines, "\n")
 	rest(t, http.MethodPut, "/"+name+"-restored", strings.Replace(definition, "ALIAS", name, 1))
 	rest(t, http.MethodPost, "/"+name+"/_bulk?refresh=true", writes)
-	fixture.Check(t, openNamed(t, name))
+	return name
+}
+
+func TestAMigrationGoesOnWhereItStopped(t *testing.T) {
+	lines := fixtureLines(t, "format1.jsonl")
+	for n := range fixture.Many {
+		lines += fmt.Sprintf(`{"index":{"_id":%q,"version":1,"version_type":"external"}}
+			{"source":"many","key":"%d","version":1,"language":"fr","text":"Les chevaux","acl":[{"length":1,"entries":[{"action":"grant","principal":"everyone"}]}]}`+"\n",
+			hex.EncodeToString(backend.Digest("many", fmt.Sprint(n))), n)
+	}
+	name := restore(t, lines)
+	fixture.TestMigration(t, true, func(ctx context.Context) (indextest.Index, error) {
+		x, err := opensearch.Open(ctx, testenv.SharedOpenSearch(t).URL, name)
+		if err == nil {
+			t.Cleanup(func() { must(t, x.Close()) })
+		}
+		return x, err
+	})
 }
 
 func TestProcessesCreateTheIndexTogether(t *testing.T) {

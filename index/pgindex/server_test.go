@@ -1,6 +1,7 @@
 package pgindex_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -16,6 +17,7 @@ import (
 	"github.com/spinne/spinne/acl"
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/index/field"
+	"github.com/spinne/spinne/index/indextest"
 	"github.com/spinne/spinne/index/internal/fixture"
 	"github.com/spinne/spinne/index/pgindex"
 	"github.com/spinne/spinne/internal/testenv"
@@ -39,25 +41,37 @@ func page(key, text string) *index.Document {
 func TestFixtureOfTheCurrentFormat(t *testing.T) {
 	server := testenv.SharedPostgres(t)
 	dsn := server.Database(t)
-	fixture.Write(t, openIn(t, testenv.Pool(t, dsn)))
+	fixture.WriteFormat2(t, openIn(t, testenv.Pool(t, dsn)))
 	dump := server.Dump(t, dsn)
 	testenv.KeepFixture(t, dump)
-	checkDump(t, dump)
+	fixture.CheckFormat2(t, openIn(t, restored(t, dump)))
 }
 
 func TestEveryFieldSurvives(t *testing.T) { fixture.TestEveryField(t, open(t)) }
 
-func TestFormatVersion1(t *testing.T) {
-	dump, err := os.ReadFile("testdata/format1.sql")
+func TestFormatVersion1(t *testing.T) { fixture.Check(t, openIn(t, restoredFixture(t, "format1.sql"))) }
+
+func restoredFixture(t *testing.T, name string) *pgxpool.Pool {
+	t.Helper()
+	dump, err := os.ReadFile("testdata/" + name)
 	must(t, err)
-	checkDump(t, dump)
+	return restored(t, dump)
 }
 
-func checkDump(t *testing.T, dump []byte) {
+func restored(t *testing.T, dump []byte) *pgxpool.Pool {
 	t.Helper()
 	pool := newDatabase(t)
 	execute(t, pool, string(dump))
-	fixture.Check(t, openIn(t, pool))
+	return pool
+}
+
+func TestAMigrationGoesOnWhereItStopped(t *testing.T) {
+	pool := restoredFixture(t, "format1.sql")
+	execute(t, pool, fmt.Sprintf(`
+		INSERT INTO spinne_index.documents (name, source_name, source, key, version, text_bytes, acl, readers)
+		SELECT i::text::bytea, 'many', 'many', i::text::bytea, 1, 11, '[]', '{everyone}' FROM generate_series(1, %d) i;
+		INSERT INTO spinne_index.contents SELECT id, '{"language":"fr"}', 'Les chevaux', '{}' FROM spinne_index.documents WHERE source = 'many'`, fixture.Many))
+	fixture.TestMigration(t, true, func(ctx context.Context) (indextest.Index, error) { return pgindex.Open(ctx, pool) })
 }
 
 func TestOpenRefuses(t *testing.T) {

@@ -2,6 +2,7 @@ package sqliteindex_test
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/spinne/spinne/acl"
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/indextest"
 	"github.com/spinne/spinne/index/internal/fixture"
 	"github.com/spinne/spinne/index/sqliteindex"
 	"github.com/spinne/spinne/internal/testenv"
@@ -25,9 +27,9 @@ func put(t *testing.T, x index.Indexer, key string, version int64, text string) 
 	must(t, x.Upsert(t.Context(), []*index.Document{{Source: "s", Key: key, Version: version, Text: text, ACL: acl.Public()}}))
 }
 
-func copyOfFixture(t *testing.T) string {
+func copyOfFixture(t *testing.T, name string) string {
 	t.Helper()
-	data, err := os.ReadFile("testdata/format1.sqlite")
+	data, err := os.ReadFile("testdata/" + name)
 	must(t, err)
 	path := tempFile(t)
 	must(t, os.WriteFile(path, data, 0o600))
@@ -51,17 +53,41 @@ func behindItsBack(t *testing.T, path, sql string) (n int) {
 func TestFixtureOfTheCurrentFormat(t *testing.T) {
 	path := tempFile(t)
 	x := open(t, path)
-	fixture.Write(t, x)
+	fixture.WriteFormat2(t, x)
 	must(t, x.Close())
 	data, err := os.ReadFile(path)
 	must(t, err)
 	testenv.KeepFixture(t, data)
-	fixture.Check(t, open(t, path))
+	fixture.CheckFormat2(t, open(t, path))
 }
 
 func TestEveryFieldSurvives(t *testing.T) { fixture.TestEveryField(t, open(t, tempFile(t))) }
 
-func TestFormatVersion1(t *testing.T) { fixture.Check(t, open(t, copyOfFixture(t))) }
+func TestFormatVersion1(t *testing.T) { fixture.Check(t, open(t, copyOfFixture(t, "format1.sqlite"))) }
+
+func TestAMigrationGoesOnWhereItStopped(t *testing.T) {
+	path := copyOfFixture(t, "format1.sqlite")
+	for _, sql := range []string{
+		fmt.Sprintf(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d)
+			INSERT INTO documents SELECT (100 + i) << 12 | 0x470, acl, acl, date, 11, 1, 'many', i FROM n, documents WHERE key = 'en'`, fixture.Many),
+		`INSERT INTO contents SELECT id, '{"language":"fr"}', 'Les chevaux', '{}' FROM documents WHERE source = 'many'`,
+		`INSERT INTO field_values SELECT id, 'kind', 'horse' FROM documents WHERE source = 'many'`,
+		`UPDATE totals SET serial = 1000, documents = (SELECT count(*) FROM documents)`,
+	} {
+		behindItsBack(t, path, sql)
+	}
+	fixture.TestMigration(t, true, func(ctx context.Context) (indextest.Index, error) {
+		x, err := sqliteindex.Open(ctx, path)
+		if err == nil {
+			t.Cleanup(func() { must(t, x.Close()) })
+		}
+		return x, err
+	})
+	facets := search(t, open(t, path), index.Query{Text: "cheval", Facets: []string{"kind"}}).Facets
+	if got, want := fmt.Sprint(facets), fmt.Sprintf("[{kind [{horse %d}]}]", fixture.Many); got != want {
+		t.Errorf("the facets are %s, want %s", got, want)
+	}
+}
 
 func TestNewerAndDamagedFiles(t *testing.T) {
 	for sql, want := range map[string]string{
@@ -70,7 +96,7 @@ func TestNewerAndDamagedFiles(t *testing.T) {
 		"DELETE FROM contents":                 "Delete it and crawl again",
 		"DELETE FROM terms_data WHERE id > 10": "Delete it and crawl again",
 	} {
-		path := copyOfFixture(t)
+		path := copyOfFixture(t, "format1.sqlite")
 		must(t, open(t, path).Close()) // migrates it
 		behindItsBack(t, path, sql)
 		x, err := sqliteindex.Open(t.Context(), path)

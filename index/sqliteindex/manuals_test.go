@@ -22,11 +22,11 @@ func BenchmarkManuals(b *testing.B) {
 }
 
 // The memory index reads the text where this one looks up terms, so each checks the other.
-func agree(t *testing.T, a, b index.Searcher, text string) {
+func agree(t *testing.T, a, b index.Searcher, text string, match index.Match) {
 	t.Helper()
 	hits := func(x index.Searcher) map[string]index.Hit {
 		byKey := map[string]index.Hit{}
-		for _, hit := range search(t, x, index.Query{Text: text, Limit: math.MaxInt}).Hits {
+		for _, hit := range search(t, x, index.Query{Text: text, Match: match, Limit: math.MaxInt}).Hits {
 			byKey[hit.Key] = hit
 		}
 		return byKey
@@ -52,8 +52,11 @@ func FuzzSearch(f *testing.F) {
 	}
 	must(f, x.Upsert(f.Context(), docs))
 	must(f, memory.Upsert(f.Context(), docs))
-	for _, seed := range []string{`a OR b -"ab a" run*`, "die a a", "urlaub mueller", "東 1/2", "\xff\"(", "-a* OR"} {
+	for _, seed := range []string{`a OR b -"ab a" run*`, "die a a", "urlaub mueller", "東 1/2", "\xff\"(", "-a* OR", "antrag muler", "a.b runn"} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) { agree(t, x, memory, text) })
+	f.Fuzz(func(t *testing.T, text string) {
+		agree(t, x, memory, text, index.MatchExact)
+		agree(t, x, memory, text, index.MatchBest)
+	})
 }

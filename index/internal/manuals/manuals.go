@@ -42,9 +42,11 @@ func load(tb testing.TB, pattern string) (docs []*index.Document) {
 			must(tb, err)
 			page, err := extractor.Extract(tb.Context(), &extract.Input{MediaType: "text/html", Body: body})
 			must(tb, err)
-			docs = append(docs, &index.Document{
-				Source: "manuals", Key: path, Title: page.Title, Text: page.Text, Language: page.Language, Fields: page.Fields, ACL: acl.Public(),
-			})
+			d := &index.Document{Source: "manuals", Key: path, Title: page.Title, Text: page.Text, Language: page.Language, Fields: page.Fields, ACL: acl.Public()}
+			for _, s := range page.Sections {
+				d.Sections = append(d.Sections, index.Section(s))
+			}
+			docs = append(docs, d)
 			return nil
 		}))
 	}
@@ -93,11 +95,14 @@ func TestAgreement(t *testing.T, x indextest.Index) {
 	}
 	fill(t, x, docs)
 	fill(t, memory, docs)
-	for range 70 {
+	for n := range 70 {
 		words := strings.Fields(docs[random.IntN(len(docs))].Text)
 		at := random.IntN(len(words) - 1)
 		form := []string{"%[1]s", "%s %s", `"%s %s"`, "%s OR %s", "%s -%s", "%.6s* %s", `"%s %.4s"*`}[random.IntN(7)]
 		q := index.Query{Text: fmt.Sprintf(form, words[at], words[at+1]), Limit: math.MaxInt}
+		if n%3 == 0 {
+			q.Text, q.Match = fmt.Sprintf([]string{"%s %s", "%sx %s", "%s %.5s"}[n/3%3], words[at], words[at+1]), index.MatchBest
+		}
 		snippets := func(x index.Searcher) map[string]index.Snippet {
 			byKey := map[string]index.Snippet{}
 			for _, hit := range search(t, x, q).Hits {
