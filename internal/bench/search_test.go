@@ -31,7 +31,11 @@ func writeDocuments(b *testing.B) (path string, count int) {
 			must(b, err)
 			page, err := extractor.Extract(b.Context(), &extract.Input{MediaType: "text/html", Body: body})
 			must(b, err)
-			docs = append(docs, job.Document{Key: path, Title: page.Title, Text: page.Text, Language: page.Language})
+			d := job.Document{Key: path, Title: page.Title, Text: page.Text, Language: page.Language}
+			for _, s := range page.Sections {
+				d.Sections = append(d.Sections, job.Section(s))
+			}
+			docs = append(docs, d)
 			return nil
 		}))
 	}

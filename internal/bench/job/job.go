@@ -36,7 +36,17 @@ type Job struct {
 }
 
 // A Document is public if its Group is "everyone".
-type Document struct{ Key, Title, Text, Language, Group string }
+type Document struct {
+	Key, Title, Text, Language, Group string
+	Sections                          []Section
+}
+
+// A Section is that of package index, which the peers do not link.
+type Section struct {
+	Start, HeadingEnd, Level int
+	Fragment                 string
+	Page                     int
+}
 
 // A Query asks for the ten best hits, with snippets, that a reader may see.
 type Query struct {

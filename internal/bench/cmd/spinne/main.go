@@ -74,7 +74,11 @@ func load(ctx context.Context, j *job.Job, idx index.Indexer) error {
 	return j.Batches(func(batch []job.Document) error {
 		var docs []*index.Document
 		for _, d := range batch {
-			docs = append(docs, &index.Document{Source: "bench", Key: d.Key, Title: d.Title, Text: d.Text, Language: d.Language, ACL: acl.GrantTo(acl.Principal(d.Group))})
+			doc := &index.Document{Source: "bench", Key: d.Key, Title: d.Title, Text: d.Text, Language: d.Language, ACL: acl.GrantTo(acl.Principal(d.Group))}
+			for _, s := range d.Sections {
+				doc.Sections = append(doc.Sections, index.Section(s))
+			}
+			docs = append(docs, doc)
 		}
 		return idx.Upsert(ctx, docs)
 	})

@@ -1,0 +1,90 @@
+package bench_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spinne/spinne/acl"
+	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/sqliteindex"
+	"github.com/spinne/spinne/internal/bench/job"
+	"github.com/spinne/spinne/internal/testenv"
+)
+
+// relevanceQueries returns the texts of the judged queries, by set.
+func relevanceQueries(b *testing.B) map[string][]string {
+	file, err := os.Open(testenv.Data(b, "relevance/queries.jsonl"))
+	must(b, err)
+	defer file.Close()
+	sets := map[string][]string{}
+	for lines := json.NewDecoder(file); lines.More(); {
+		var line struct{ Set, Q string }
+		must(b, lines.Decode(&line))
+		if !strings.HasSuffix(line.Set, "-section") { // they repeat other sets
+			sets[line.Set] = append(sets[line.Set], line.Q)
+		}
+	}
+	return sets
+}
+
+func percentile(values []float64, percent int) float64 {
+	return slices.Sorted(slices.Values(values))[(len(values)-1)*percent/100]
+}
+
+// BenchmarkBestMatch times the best match beside the exact one, on the index of
+// BenchmarkSearch.
+func BenchmarkBestMatch(b *testing.B) {
+	sets := relevanceQueries(b)
+	documents, _ := writeDocuments(b)
+	j := job.Job{Folder: b.TempDir(), Index: true, Documents: documents}
+	_, indexing := build(b, "spinne").run(b, j)
+	path := filepath.Join(j.Folder, "index.db")
+	file, err := os.Stat(path)
+	must(b, err)
+	x, err := sqliteindex.Open(b.Context(), path)
+	must(b, err)
+	defer x.Close()
+
+	reader := []acl.Principal{"group0", "group1", "group2", "group3", "group4"}
+	timed := func(text string, match index.Match) (milliseconds float64, hits int) {
+		start := time.Now()
+		result, err := x.Search(b.Context(), index.Query{Text: text, Match: match, Principals: reader})
+		must(b, err)
+		return time.Since(start).Seconds() * 1000, len(result.Hits)
+	}
+	var all, ratios []float64
+	for _, set := range slices.Sorted(maps.Keys(sets)) {
+		var times []float64
+		for _, text := range sets[set] {
+			var exact, best []float64
+			var hits int
+			for range 3 {
+				milliseconds, _ := timed(text, index.MatchBest)
+				best = append(best, milliseconds)
+				milliseconds, hits = timed(text, index.MatchExact)
+				exact = append(exact, milliseconds)
+			}
+			times = append(times, middle(best))
+			if hits == 10 {
+				ratios = append(ratios, middle(best)/middle(exact))
+			}
+		}
+		all = append(all, times...)
+		b.ReportMetric(percentile(times, 95), set+"-p95-ms")
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(file.Size())/1e6, "index-MB")
+	b.ReportMetric(indexing.cpu, "indexing-cpu-s")
+	b.ReportMetric(percentile(all, 50), "p50-ms")
+	b.ReportMetric(percentile(all, 95), "p95-ms")
+	b.ReportMetric(float64(len(ratios)), "full-pages")
+	b.ReportMetric(percentile(ratios, 50), "p50-ratio")
+	b.ReportMetric(percentile(ratios, 95), "p95-ratio")
+	b.ReportMetric(slices.Max(ratios), "worst-ratio")
+}
