@@ -112,10 +112,10 @@ func corrections(t *testing.T, x Index) {
 	upsert(t, x,
 		page("a", "The password for accommodation, error E4012, word70, 2024 and a form"),
 		page("b", "A password, to pass; call max_parallel_workers or PyModule_Check on the farm"),
-		page("c", "passport form"),
+		page("c", "passport form, fomrat"),
 		in("de", "d", "Gebühren"))
 	answers(t, x, best(""), map[string]string{
-		"pasword": "a b > password", "Passwrod?": "a b > Password?", "passw": "a b > password", "fxrm": "a c > form",
+		"pasword": "a b > password", "Passwrod?": "a b > Password?", "passw": "a b > password", "fomr": "a c > form", "fxrm": "a c > form",
 		"acomodation": "a > accommodation", "fxxm": "", "pxsswxxd": "", "gebuhrne": "d > gebühren", "geb": "d > gebühren",
 		"acco farm": "b ~", "pasword -farm": "a > password -farm", "pasword OR passport": "a b c > password OR passport",
 		"max_parllel_workers": "b > max_parallel_workers", "PyMofule_Check": "b > PyModule_Check", "pasword-farm": "a b > password-farm",

@@ -61,7 +61,7 @@ func hasItem(item fulltext.Item) query {
 		return anyDocument()
 	}
 	if terms := item.Readings[0].Terms; fulltext.IsEntry(terms[0]) {
-		return oneOf("words", terms)
+		return oneOf("words", []string{wordOf(terms[0])})
 	}
 	best := &bestQuery{}
 	for first, group := range item.Groups() {

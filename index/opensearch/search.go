@@ -5,9 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/index/internal/backend"
@@ -61,13 +61,18 @@ func (s *search) Statistics(ctx context.Context) (fulltext.Statistics, error) {
 
 // Words implements [fulltext.Index]. Only documents in scope give any.
 func (s *search) Words(ctx context.Context, f fulltext.WordFilter, found func(string)) error {
-	letters := literals([]string{f.Start}) + ".*"
+	pattern := ".." + literals([]string{f.Start}) + ".*"
 	if f.Start == "" {
-		letters = "=[^=]*" + literals(f.Pieces) + ".*"
+		var lengths []string
+		for length := f.Shortest; length <= f.Longest; length++ {
+			lengths = append(lengths, lengthMark(length))
+		}
+		pattern = literals(lengths) + ".*" + literals(f.Pieces) + ".*"
 	}
-	pattern := fmt.Sprintf("(%s)&(=[^=]{%d,%d}(=.*)?)", letters, f.Shortest, max(f.Shortest, f.Longest))
 	having := allOf(scope(s.Query), query{Regexp: map[string]string{"words": pattern}})
-	_, err := distinct(ctx, s, having, termsAggregation{Field: "words", Include: pattern}, found)
+	_, err := distinct(ctx, s, having, termsAggregation{Field: "words", Include: pattern}, func(word string) {
+		found(strings.TrimLeft(word, "0123456789"))
+	})
 	return err
 }
 

@@ -2,8 +2,8 @@ package opensearch
 
 import (
 	"encoding/hex"
+	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -41,7 +41,7 @@ type stored struct {
 	Values    []string           `json:"values,omitempty"`
 	Access    backend.Access     `json:"access,omitzero"`
 	Languages fulltext.Languages `json:"languages,omitempty"`
-	Words     []string           `json:"words,omitempty"` // the entries of the dictionary
+	Words     []string           `json:"words,omitempty"` // see wordOf
 	Terms     storedTerms        `json:"terms,omitzero"`
 }
 
@@ -87,9 +87,18 @@ func store(d *index.Document) (s stored, err error) {
 	defer a.Release()
 	a.Begin(text)
 	s.Terms = storedTerms{spell(a, fulltext.Title), spell(a, fulltext.Fields), spell(a, fulltext.Headings), spell(a, fulltext.Body)}
-	s.Languages, s.Words = text.Languages, slices.Compact(slices.Sorted(slices.Values(a.Entries())))
+	s.Languages = text.Languages
+	for _, entry := range a.Entries() {
+		s.Words = append(s.Words, wordOf(entry))
+	}
 	return s, nil
 }
+
+// wordOf puts its length before an entry of the dictionary. The server takes seconds
+// for a pattern that counts letters.
+func wordOf(entry string) string { return lengthMark(fulltext.EntryLength(entry)) + entry }
+
+func lengthMark(length int) string { return fmt.Sprintf("%02d", min(length, 99)) }
 
 // maxPlace is the length at which the server's tokenizer would cut the terms of one word.
 const maxPlace = 1024

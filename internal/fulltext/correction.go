@@ -93,9 +93,12 @@ func (s *search) suggest(ctx context.Context, item *Item, last bool) (string, er
 	parts := func(spelling string) int { return len(wordsOf(spelling, Span{0, len(spelling)}, MaxPhrase)) }
 	word, digits := []rune(folded), digitsOf(folded)
 	if last && len(word) >= minCompleted && digits == "" {
-		spelling, err := s.commonest(ctx, startingWith(folded), func(other, spelling string) bool {
-			return strings.HasPrefix(other, folded) && parts(spelling) >= len(item.words)
-		})
+		// A word whose last two letters were swapped often starts another: "fiel".
+		n := len(word)
+		swapped := string(word[:n-2]) + string(word[n-1]) + string(word[n-2])
+		spelling, err := s.commonest(ctx, func(other, spelling string) bool {
+			return (strings.HasPrefix(other, folded) || other == swapped) && parts(spelling) >= len(item.words)
+		}, startingWith(folded, n+1, maxWord), startingWith(swapped, n, n))
 		if spelling != "" || err != nil {
 			return spelling, err
 		}
@@ -105,9 +108,9 @@ func (s *search) suggest(ctx context.Context, item *Item, last bool) (string, er
 			break
 		}
 		edits := i + 1
-		spelling, err := s.commonest(ctx, near(word, edits), func(other, spelling string) bool {
+		spelling, err := s.commonest(ctx, func(other, spelling string) bool {
 			return withinEdits(word, []rune(other), edits) && digitsOf(other) == digits && parts(spelling) >= len(item.words)
-		})
+		}, near(word, edits))
 		if spelling != "" || err != nil {
 			return spelling, err
 		}
@@ -118,16 +121,18 @@ func (s *search) suggest(ctx context.Context, item *Item, last bool) (string, er
 // commonest returns the spelling of the entry that the most of the reader's documents
 // have, among the shortest that fit. The dictionary also has the words of hidden
 // documents, so no list of entries is cut before it is known which the reader has.
-func (s *search) commonest(ctx context.Context, f WordFilter, fits func(folded, spelling string) bool) (string, error) {
+func (s *search) commonest(ctx context.Context, fits func(folded, spelling string) bool, filters ...WordFilter) (string, error) {
 	var entries []string
-	err := s.index.Words(ctx, f, func(entry string) {
-		folded, spelling := splitEntry(entry)
-		if n := utf8.RuneCountInString(folded); f.Shortest <= n && n <= f.Longest && fits(folded, spelling) {
-			entries = append(entries, entry)
+	for _, f := range filters {
+		err := s.index.Words(ctx, f, func(entry string) {
+			folded, spelling := splitEntry(entry)
+			if n := utf8.RuneCountInString(folded); f.Shortest <= n && n <= f.Longest && fits(folded, spelling) {
+				entries = append(entries, entry)
+			}
+		})
+		if err != nil {
+			return "", err
 		}
-	})
-	if err != nil {
-		return "", err
 	}
 	slices.SortFunc(entries, func(a, b string) int { return cmp.Or(cmp.Compare(EntryLength(a), EntryLength(b)), cmp.Compare(a, b)) })
 	best, most, known := "", int64(0), 0

@@ -79,9 +79,9 @@ type WordFilter struct {
 	Pieces []string
 }
 
-// startingWith returns the filter for the longer words that start with a folded one.
-func startingWith(folded string) WordFilter {
-	return WordFilter{utf8.RuneCountInString(folded) + 1, maxWord, entryMark + folded, nil}
+// startingWith returns the filter for the words that start with a folded one.
+func startingWith(folded string, shortest, longest int) WordFilter {
+	return WordFilter{Shortest: shortest, Longest: longest, Start: entryMark + folded}
 }
 
 // near returns a filter for at least the words within so many edits of one. It cuts

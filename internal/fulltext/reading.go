@@ -150,7 +150,9 @@ func (item *Item) addSplits(languages Languages) {
 	}
 	for i := shortestPart; i <= len(letters)-shortestPart; i++ {
 		a, b := string(letters[:i]), string(letters[i:])
-		if stopLanguages(a)&(1<<en|1<<de) == 0 { // "anarray" is rather a slip than "an array"
+		// "anarray" and "comand" are rather slips, but "login" is "log in".
+		stop := func(part string) bool { return stopLanguages(part)&(1<<en|1<<de) != 0 }
+		if !stop(a) && (!stop(b) || b == "in" || b == "on") {
 			item.addPhrase(phraseOf(a, b), false, respeltWeight, languages)
 		}
 	}

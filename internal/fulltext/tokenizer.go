@@ -16,7 +16,7 @@ const (
 )
 
 const (
-	maxCached    = 1 << 16 // words that a tokenizer remembers for a set of languages, at about 12 MB
+	maxCached    = 100_000 // words that a tokenizer remembers, at about 18 MB
 	maxDotted    = 16      // bytes up to which a dotted name is also one word, like Vue.js
 	minCompound  = 4       // letters of a compound's part; shorter words start and end too many by chance
 	longCompound = minCompound + 3
@@ -31,6 +31,7 @@ type tokenizer struct {
 	languages Languages
 	cache     *termCache
 	caches    map[Languages]*termCache
+	cached    int // words in all of them
 
 	name, dotted openName // Wi-Fi and get_default; Vue.js
 	linked       int      // where they go on
@@ -76,11 +77,10 @@ func (t *tokenizer) reset(text string, languages Languages) {
 	if t.cache != nil && t.languages == languages {
 		return
 	}
-	const maxCaches = 8
+	if t.caches == nil {
+		t.caches = map[Languages]*termCache{}
+	}
 	if t.caches[languages] == nil {
-		if t.caches == nil || len(t.caches) == maxCaches {
-			t.caches = map[Languages]*termCache{}
-		}
 		t.caches[languages] = &termCache{all: map[string]*wordTerms{}}
 	}
 	t.languages, t.cache = languages, t.caches[languages]
@@ -181,7 +181,7 @@ func (t *tokenizer) terms() *wordTerms {
 	if w == nil {
 		typed := string(t.typed)
 		w = termsOfWord(string(t.word), typed, t.languages)
-		t.cache.remember(typed, w)
+		t.remember(typed, w)
 	}
 	if short {
 		slot.word, slot.terms = key, w
@@ -197,16 +197,20 @@ func (t *tokenizer) joinedTerms(name joinedName) *wordTerms {
 		folded := fold(typed)
 		w = &wordTerms{entry: entryOf(folded, typed)}
 		w.addDerived(folded, t.languages)
-		t.cache.remember(strings.Clone(typed), w)
+		t.remember(strings.Clone(typed), w)
 	}
 	return w
 }
 
-func (c *termCache) remember(typed string, w *wordTerms) {
-	if len(c.all) >= maxCached {
-		clear(c.all)
+func (t *tokenizer) remember(typed string, w *wordTerms) {
+	if t.cached == maxCached {
+		for _, c := range t.caches {
+			clear(c.all)
+		}
+		t.cached = 0
 	}
-	c.all[typed] = w
+	t.cache.all[typed] = w
+	t.cached++
 }
 
 func termsOfWord(folded, typed string, languages Languages) *wordTerms {
