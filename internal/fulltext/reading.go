@@ -20,6 +20,13 @@ type Reading struct {
 	group     int
 }
 
+// English reports whether a document under the English rules alone can have the reading.
+func (r *Reading) English() bool {
+	return !slices.ContainsFunc(r.Terms, func(term string) bool {
+		return !strings.HasPrefix(strings.TrimPrefix(term, derivedMark), rules[en].letter)
+	})
+}
+
 // The weights of readings.
 const (
 	asTyped        = 1
@@ -143,7 +150,9 @@ func (item *Item) addSplits(languages Languages) {
 	}
 	for i := shortestPart; i <= len(letters)-shortestPart; i++ {
 		a, b := string(letters[:i]), string(letters[i:])
-		if stopLanguages(a)&(1<<en|1<<de) == 0 { // "anarray" is rather a slip than "an array"
+		// "anarray" and "comand" are rather slips, but "login" is "log in".
+		stop := func(part string) bool { return stopLanguages(part)&(1<<en|1<<de) != 0 }
+		if !stop(a) && (!stop(b) || b == "in" || b == "on") {
 			item.addPhrase(phraseOf(a, b), false, respeltWeight, languages)
 		}
 	}
