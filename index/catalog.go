@@ -32,10 +32,12 @@ type entry[B any] struct {
 	body    B
 
 	// What a search needs without reading the body.
-	bytes     int // of the text
-	size      fulltext.Size
-	date      int64
-	languages fulltext.Languages
+	bytes       int // of its own text
+	listing     bool
+	fingerprint fulltext.Fingerprint
+	size        fulltext.Size
+	date        int64
+	languages   fulltext.Languages
 }
 
 type deletion struct {
@@ -65,9 +67,11 @@ func (c *catalog[B]) upsert(d *Document, body B) {
 	if c.sources[d.Source] == nil {
 		c.sources[d.Source] = map[string]entry[B]{}
 	}
+	text := d.text()
 	c.sources[d.Source][d.Key] = entry[B]{
 		version: d.Version, acl: cloneACL(d.ACL), body: body,
-		bytes: len(d.Text), size: fulltext.SizeOf(len(d.Title), len(d.Text)), date: fulltext.Date(d.Modified), languages: fulltext.LanguagesOf(d.Language, d.Text),
+		bytes: text.Length(), size: fulltext.SizeOf(len(d.Title), text.Length()), date: fulltext.Date(d.Modified), languages: text.Languages,
+		listing: d.Listing, fingerprint: text.Fingerprint(d.Source, d.Key),
 	}
 	delete(c.tombstones, name{d.Source, d.Key})
 }

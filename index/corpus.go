@@ -137,7 +137,7 @@ func (x *corpus[B]) Find(ctx context.Context, q *fulltext.Query, order fulltext.
 	if err := x.locate(ctx, q.Items); err != nil {
 		return fulltext.Matches{}, err
 	}
-	ranking, tally, positions := fulltext.Ranking{Order: order}, fulltext.NewTally(x.query.Facets), fulltext.NewMatchPositions(q)
+	ranking, positions := fulltext.NewRanking(order, x.query.Facets), fulltext.NewMatchPositions(q)
 	from, to := fulltext.Date(x.query.From), fulltext.Date(x.query.To)
 	for id, e := range x.inScope {
 		positions.Reset()
@@ -159,11 +159,11 @@ func (x *corpus[B]) Find(ctx context.Context, q *fulltext.Query, order fulltext.
 			continue
 		}
 		for _, v := range values {
-			tally.Add(v)
+			ranking.Count(int64(id), v)
 		}
-		ranking.Add(fulltext.Candidate{ID: int64(id), Date: e.date, Score: positions.Score(e.size)})
+		ranking.Add(fulltext.Candidate{ID: int64(id), Date: e.date, Score: positions.Score(e.size), Listing: e.listing}, e.fingerprint)
 	}
-	return ranking.Matches(tally), ctx.Err()
+	return ranking.Matches(), ctx.Err()
 }
 
 // values returns those of a document, if the query has any use for them.
@@ -172,7 +172,7 @@ func (x *corpus[B]) values(e entry[B]) ([]fulltext.Value, error) {
 		return nil, nil
 	}
 	d, err := x.load(e.body)
-	return fulltext.Values(d.Fields), err
+	return fulltext.Values(d.Fields, d.Source, d.MediaType, d.Language), err
 }
 
 func passes(values []fulltext.Value, filters []Filter) bool {

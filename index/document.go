@@ -28,11 +28,14 @@ type Document struct {
 	// that do not fit Text.
 	Sections []Section
 	// Template lists the parts of Text, in order, that a site puts around its pages,
-	// such as menus. Searches ignore spans that do not fit Text.
+	// such as menus. Their words can be found, but rank no document and make no
+	// snippet while its own text can. Searches ignore spans that do not fit Text.
 	Template []Span
 	// Listing says that the page is there to lead to others, as that of a tag is.
+	// It ranks below them.
 	Listing bool
 	// Canonical is the other URL that the page names as its canonical, if any.
+	// It makes twins of pages whose content is nearly the same.
 	Canonical string
 	// Language is a BCP 47 tag such as "de" or "en-GB", or empty if unknown.
 	Language  string

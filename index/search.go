@@ -33,13 +33,17 @@ func (s lockedCatalog[B]) search(ctx context.Context, q Query) (*Result, error) 
 }
 
 func (d *Document) text() *fulltext.Text {
-	return fulltext.NewText(d.Title, d.Text, d.Language, d.Fields, d.Sections, d.NoSnippet)
+	t := fulltext.NewText(d.Title, d.Text, d.Language, d.Fields, d.Sections, d.NoSnippet)
+	t.URL, t.Canonical = d.URL, d.Canonical
+	fulltext.SetTemplate(t, d.Template)
+	return t
 }
 
 func (d *Document) hit(e fulltext.Excerpt, score float64) Hit {
 	hit := d.Hit()
 	hit.Snippet = Snippet{e.Snippet, fulltext.Highlights[Span](e)}
 	hit.Headings, hit.Fragment, hit.Page, hit.Score = e.Headings, e.Fragment, e.Page, score
+	hit.Duplicates = e.Duplicates
 	return hit
 }
 

@@ -77,11 +77,14 @@ const (
 	MatchExact Match = iota
 	// MatchBest suits people. It corrects and completes unknown words, lets joined
 	// and split spellings meet, and adds documents with only the telling words when
-	// few have all. Quotes, -word, filters and ACLs hold as they do in MatchExact.
+	// few have all. Quotes, -word, filters and ACLs are never relaxed. Documents with
+	// the same content are one hit, and a template counts only if nothing else matches.
 	MatchBest
 )
 
-// A Filter holds for documents that have any of the values in the field.
+// A Filter holds for documents that have any of the values in the field. In filters
+// and facets, "source", "media_type" and "language" stand for those of the document,
+// unless it has a field of that name.
 type Filter struct {
 	Field  string
 	Values []string
@@ -100,7 +103,7 @@ const (
 
 // A Result is one page of hits.
 type Result struct {
-	// Total is the number of matches on all pages.
+	// Total is the number of matches on all pages. Twins that are one hit count once.
 	Total int
 	Hits  []Hit
 	// Facets has one element for each of [Query.Facets], in that order.
@@ -112,7 +115,8 @@ type Result struct {
 	// Corrected is the text as it was searched, if a word was corrected or
 	// completed. Otherwise it is empty.
 	Corrected string
-	// Relaxed says that the first hit, of the first page, lacks some of the words.
+	// Relaxed says that the first hit, of the first page, lacks some of the words,
+	// or has them only in its template. Only [MatchBest] sets it.
 	Relaxed bool
 }
 
@@ -133,6 +137,10 @@ type Hit struct {
 	Headings []string
 	Fragment string
 	Page     int
+	// Duplicates is the number of other documents with the same content that the
+	// hit stands for. It counts only those that the reader may see, and is zero
+	// unless the match is [MatchBest].
+	Duplicates int
 	// Score is higher for better matches. It compares only within one result.
 	Score float64
 }

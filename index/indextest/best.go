@@ -26,6 +26,11 @@ func testBestMatch(t *testing.T, open func(t *testing.T) Index) {
 		{"TextWithoutSpaces", withoutSpaces},
 		{"Stemmers", stemmers},
 		{"Sections", sections},
+		{"Templates", templates},
+		{"Listings", listings},
+		{"Twins", twins},
+		{"PagesOfTwins", twinPaging},
+		{"BuiltInFacets", builtInFacets},
 		{"AnyTextIsAQuery", anyTextAtBest},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, open(t)) })
@@ -82,7 +87,7 @@ func relaxedPaging(t *testing.T, x Index) {
 	var docs []*index.Document
 	for n := range 70 {
 		text := []string{"apple fruit", "pear plum fruit"}[n%2]
-		docs = append(docs, with(page(fmt.Sprint(n), text+strings.Repeat(" and", n%7)), func(d *index.Document) { d.Modified = day(n) }))
+		docs = append(docs, with(page(fmt.Sprint(n), fmt.Sprint(text, strings.Repeat(" and", n%7), " ", n)), func(d *index.Document) { d.Modified = day(n) }))
 	}
 	upsert(t, x, docs...)
 	equal(t, "the total if enough have all words", search(t, x, best("pear plum")).Total, 35)
@@ -193,7 +198,7 @@ func anyTextAtBest(t *testing.T, x Index) {
 	}
 	long := strings.Join(words, " ")
 	for _, language := range []string{"en", "de", "", "fr", "nl", "sv", "fi", "ru"} {
-		upsert(t, x, in(language, "in"+language, long))
+		upsert(t, x, in(language, "in"+language, long+" in"+language))
 	}
 	for _, text := range []string{
 		`"`, "*", "-", "a.", ".a", "a..b", "_", "a_", "½", "x½y.ﷺ", "\x00", "\xff\xfe", "\u0301", "OR a OR", "a.b OR c.d", "%_\\", "qzx(wvk|", "Ⅷa-\u037a 'b",

@@ -52,10 +52,19 @@ func hiddenDocuments(t *testing.T, plain, crowded Index) {
 		visible = append(visible, in([]string{"en", "en", "de"}[n%3], fmt.Sprint(n), randomText(random, 4)))
 		visible[n].ACL = []acl.ACL{acl.Public(), acl.GrantTo("staff")}[n%2]
 	}
+	// Twins, templates, listings and canonicals, of which some are hidden.
+	for n := range 12 {
+		d := framed(fmt.Sprint("twin", n), visible[n%8].Text+" {"+randomText(random, 2)+"}")
+		d.Listing, d.Canonical = n%5 == 0, fmt.Sprint("https://example.com/", []string{"", "h"}[n%2], n%8)
+		visible = append(visible, d)
+	}
 	var closed []index.ACLChange
 	var deleted []index.Ref
 	for n := range 120 {
 		d := in([]string{"en", "de", "", "ru", "tr"}[n%5], fmt.Sprint("hidden", n), randomText(random, 20))
+		if n < 30 {
+			d = framed(fmt.Sprint("h", n), visible[n].Text+" {"+randomText(random, 5)+"}")
+		}
 		switch n % 4 {
 		case 0:
 			d.ACL = acl.GrantTo("board")
@@ -73,12 +82,17 @@ func hiddenDocuments(t *testing.T, plain, crowded Index) {
 	must(t, crowded.Delete(t.Context(), deleted))
 	supported(t, crowded.SetACL(t.Context(), closed))
 
-	corrected, relaxed := 0, 0
+	corrected, relaxed, folded := 0, 0, 0
 	for range 100 {
 		q := randomQuery(random)
 		got, want := search(t, crowded, q), search(t, plain, q)
 		summary := func(r *index.Result) string {
-			return fmt.Sprintf("%d %q %v", r.Total, r.Corrected, slices.Sorted(slices.Values(keysOf(r))))
+			var hits []string
+			for _, hit := range r.Hits {
+				hits = append(hits, fmt.Sprint(hit.Key, "+", hit.Duplicates))
+			}
+			slices.Sort(hits)
+			return fmt.Sprintf("%d %q %v", r.Total, r.Corrected, hits)
 		}
 		equal(t, fmt.Sprintf("the result for %q beside hidden documents", q.Text), summary(got), summary(want))
 		if want.Corrected != "" {
@@ -87,8 +101,11 @@ func hiddenDocuments(t *testing.T, plain, crowded Index) {
 		if want.Relaxed {
 			relaxed++
 		}
+		if slices.ContainsFunc(want.Hits, func(hit index.Hit) bool { return hit.Duplicates > 0 }) {
+			folded++
+		}
 	}
-	if corrected < 10 || relaxed < 10 {
-		t.Errorf("only %d queries were corrected and %d relaxed", corrected, relaxed)
+	if corrected < 10 || relaxed < 10 || folded < 10 {
+		t.Errorf("only %d queries were corrected, %d relaxed and %d had twins", corrected, relaxed, folded)
 	}
 }

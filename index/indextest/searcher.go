@@ -19,8 +19,8 @@ import (
 // with t.Cleanup. A write must be searchable as soon as it returns.
 //
 // What came with [index.MatchBest] is checked only in a back end whose results say
-// that it matched so: corrections, sections, further languages, and that hidden
-// documents change none of them.
+// that it matched so: corrections, sections, further languages, templates, listings, twins,
+// built-in facets, and that hidden documents change none of them.
 func TestSearcher(t *testing.T, open func(t *testing.T) Index) {
 	for _, test := range []struct {
 		name string

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/spinne/spinne/internal/fulltext"
+	"github.com/spinne/spinne/index/internal/backend"
 )
 
 type aggregation struct {
@@ -18,6 +18,7 @@ type termsAggregation struct {
 	Field   string `json:"field"`
 	Include string `json:"include,omitempty"`
 	Size    int    `json:"size"`
+	AtLeast int    `json:"min_doc_count,omitempty"`
 }
 
 // A composite pages through the labels in order. Unlike a terms aggregation it
@@ -73,9 +74,9 @@ func (x *Index) count(ctx context.Context, matches query, name string, counts ma
 
 // countLong finds the value behind a digest in one of the matches.
 func (x *Index) countLong(ctx context.Context, matches query, digest string, n int, counts map[string]int) error {
-	answer, err := x.search(ctx, x.briefly(), searchRequest{Query: allOf(matches, oneOf("values", []string{digest})), Size: 1, Source: json.RawMessage(`["fields"]`)})
+	answer, err := x.search(ctx, x.briefly(), searchRequest{Query: allOf(matches, oneOf("values", []string{digest})), Size: 1, Source: valueSource})
 	for _, h := range answer.Hits.Hits {
-		for _, v := range fulltext.Values(h.Source.Fields) {
+		for _, v := range backend.ValuesOf(h.Source.document()) {
 			if label(v) == digest {
 				counts[v.Text] = n
 			}

@@ -16,9 +16,9 @@ import (
 var parts = []struct {
 	field  string
 	weight float64
-}{{"terms.title", fulltext.TitleWeight}, {"terms.fields", 1.4}, {"terms.text", 1}}
+}{{"terms.title", fulltext.TitleWeight}, {"terms.fields", 1.4}, {body, 1}}
 
-const headings = "terms.headings"
+const headings, body = "terms.headings", "terms.text"
 
 func constant(filter query, score float64) query {
 	return query{Constant: &constantQuery{filter, score}}
@@ -32,8 +32,10 @@ func hasGroup(field string, group []fulltext.Reading, weight float64) query {
 	words := make([]string, len(places))
 	for i := range places {
 		for _, r := range group {
-			if !slices.Contains(places[i], r.Terms[i]) {
-				places[i] = append(places[i], r.Terms[i])
+			for _, term := range r.Choices(i) {
+				if !slices.Contains(places[i], term) {
+					places[i] = append(places[i], term)
+				}
 			}
 		}
 		words[i] = strings.Join(places[i], "|")
@@ -66,6 +68,10 @@ func hasItem(item fulltext.Item) query {
 	best := &bestQuery{}
 	for first, group := range item.Groups() {
 		weight := item.Weight * group[0].Weight
+		if group[0].Template {
+			best.Queries = append(best.Queries, hasGroup(body, group, weight))
+			continue
+		}
 		var places []query
 		for _, part := range parts {
 			places = append(places, hasGroup(part.field, group, weight*part.weight))
@@ -109,7 +115,7 @@ func matching(q *fulltext.Query, filters []query) query {
 	for _, choice := range q.Required {
 		b.Must = append(b.Must, anyOf(each(choice)...))
 	}
-	return query{Bool: b}
+	return query{Boosting: &boostingQuery{query{Bool: b}, oneOf("listing", []string{"true"}), fulltext.ListingWeight}}
 }
 
 // together adds to the score where items stand next to each other as in the query.

@@ -14,6 +14,7 @@ import (
 type query struct {
 	Bool         *boolQuery          `json:"bool,omitempty"`
 	Best         *bestQuery          `json:"dis_max,omitempty"`
+	Boosting     *boostingQuery      `json:"boosting,omitempty"`
 	Constant     *constantQuery      `json:"constant_score,omitempty"`
 	Nested       *nestedQuery        `json:"nested,omitempty"`
 	Exists       *fieldName          `json:"exists,omitempty"`
@@ -34,6 +35,11 @@ type (
 	}
 	bestQuery struct {
 		Queries []query `json:"queries"`
+	}
+	boostingQuery struct {
+		Positive query   `json:"positive"`
+		Negative query   `json:"negative"`
+		Boost    float64 `json:"negative_boost"`
 	}
 	constantQuery struct {
 		Filter query   `json:"filter"`

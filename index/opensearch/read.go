@@ -77,6 +77,7 @@ type searchRequest struct {
 	Size         int                    `json:"size"`
 	Source       json.RawMessage        `json:"_source,omitempty"`
 	Stored       string                 `json:"stored_fields,omitempty"`
+	Values       []string               `json:"docvalue_fields,omitempty"`
 	CountAll     bool                   `json:"track_total_hits"`
 	Aggregations map[string]aggregation `json:"aggs,omitempty"`
 }
@@ -88,6 +89,7 @@ const nothingStored = "_none_"
 var (
 	wholeSource = sourceWithout(derivedFields)
 	hitSource   = sourceWithout(derivedFields + ",markdown,chunks,acl")
+	valueSource = json.RawMessage(`["fields","source","media_type","language"]`)
 )
 
 func sourceWithout(fields string) json.RawMessage {
@@ -110,6 +112,10 @@ type searchAnswer struct {
 }
 
 type hit struct {
+	Values struct {
+		Listing     [1]bool   `json:"listing"`
+		Fingerprint [1]string `json:"fingerprint"`
+	} `json:"fields"`
 	Score  float64           `json:"_score"`
 	Source stored            `json:"_source"`
 	Sort   []json.RawMessage `json:"sort"`

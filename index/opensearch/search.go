@@ -107,8 +107,11 @@ const window = 10_000
 // Find implements [fulltext.Index].
 func (s *search) Find(ctx context.Context, q *fulltext.Query, o fulltext.Order) (fulltext.Matches, error) {
 	matches := fulltext.Matches{Tally: fulltext.NewTally(s.Facets)}
-	r := searchRequest{Query: matching(q, filters(s.Query)), Sort: sortBy(o), CountAll: true, Stored: nothingStored}
-	for more := true; more; r.CountAll = false {
+	r := searchRequest{Query: matching(q, filters(s.Query)), Sort: sortBy(o), CountAll: true, Stored: nothingStored, Values: []string{"listing"}}
+	if o.Twins {
+		r.Aggregations = sharedKeys()
+	}
+	for more := true; more; r.CountAll, r.Aggregations = false, nil {
 		r.Size = min(o.Keep-len(matches.First), window)
 		answer, err := s.send(ctx, r)
 		if err != nil {
@@ -116,13 +119,17 @@ func (s *search) Find(ctx context.Context, q *fulltext.Query, o fulltext.Order) 
 		}
 		if r.CountAll {
 			matches.Total = answer.Hits.Total.Value
+			if matches.Twins, err = s.twins(ctx, r.Query, answer); err != nil {
+				return matches, err
+			}
+			o.Keep += len(matches.Twins)
 		}
 		for _, h := range answer.Hits.Hits {
 			id, err := s.idOf(h)
 			if err != nil {
 				return matches, err
 			}
-			matches.First, r.After = append(matches.First, fulltext.Candidate{ID: id, Score: h.Score}), h.Sort
+			matches.First, r.After = append(matches.First, fulltext.Candidate{ID: id, Score: h.Score, Listing: h.Values.Listing[0]}), h.Sort
 		}
 		more = len(answer.Hits.Hits) == r.Size && len(matches.First) < o.Keep
 	}

@@ -40,12 +40,14 @@ type stored struct {
 	ACL       []storedList    `json:"acl,omitempty"`
 
 	// The rest is derived.
-	Date      *int64             `json:"date,omitempty"`
-	Values    []string           `json:"values,omitempty"`
-	Access    backend.Access     `json:"access,omitzero"`
-	Languages fulltext.Languages `json:"languages,omitempty"`
-	Words     []string           `json:"words,omitempty"` // see wordOf
-	Terms     storedTerms        `json:"terms,omitzero"`
+	Date        *int64             `json:"date,omitempty"`
+	Values      []string           `json:"values,omitempty"`
+	Access      backend.Access     `json:"access,omitzero"`
+	Languages   fulltext.Languages `json:"languages,omitempty"`
+	Words       []string           `json:"words,omitempty"`       // see wordOf
+	Fingerprint string             `json:"fingerprint,omitempty"` // in hex
+	TwinKeys    []string           `json:"twin_keys,omitempty"`
+	Terms       storedTerms        `json:"terms,omitzero"`
 }
 
 // A storedList is an object, since filtering a _source drops an empty array from
@@ -64,7 +66,7 @@ type storedTerms struct {
 }
 
 // derivedFields need not be read back.
-const derivedFields = "date,values,access,languages,words,terms"
+const derivedFields = "date,values,access,languages,words,fingerprint,twin_keys,terms"
 
 func idOf(name []byte) string { return hex.EncodeToString(name) }
 
@@ -84,7 +86,7 @@ func store(d *index.Document) (s stored, err error) {
 	if !d.Modified.IsZero() {
 		s.Date = new(fulltext.Date(d.Modified))
 	}
-	for _, v := range fulltext.Values(d.Fields) {
+	for _, v := range backend.ValuesOf(d) {
 		s.Values = append(s.Values, label(v))
 	}
 	a, text := fulltext.BorrowAnalyzer(), backend.TextOf(d)
@@ -92,6 +94,7 @@ func store(d *index.Document) (s stored, err error) {
 	a.Begin(text)
 	s.Terms = storedTerms{spell(a, fulltext.Title), spell(a, fulltext.Fields), spell(a, fulltext.Headings), spell(a, fulltext.Body)}
 	s.Languages = text.Languages
+	s.setFingerprint(text.Fingerprint(d.Source, d.Key))
 	for _, entry := range a.Entries() {
 		s.Words = append(s.Words, wordOf(entry))
 	}

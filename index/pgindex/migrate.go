@@ -31,6 +31,8 @@ func reindex(ctx context.Context, tx pgx.Tx, schema pgdb.Schema) (done bool, err
 	}
 	w := newWriter(tx, schema)
 	for id, d := range docs {
+		w.queue("UPDATE {schema}.documents SET fingerprint = $2 WHERE id = $1", id, []byte(backend.TextOf(d).Fingerprint(d.Source, d.Key)))
+		w.addValues(id, d)
 		if err := w.addTerms(ctx, id, d); err != nil {
 			return false, err
 		}

@@ -131,10 +131,15 @@ func (c *cutter) spell() string {
 func anyReading(readings ...fulltext.Reading) string {
 	phrases := make([]string, len(readings))
 	for i, r := range readings {
-		phrases[i] = "'" + strings.Join(r.Terms, "' <-> '") + "'"
-		if r.Prefix {
-			phrases[i] += ":*"
+		places := make([]string, len(r.Terms))
+		for at := range places {
+			end := "'"
+			if r.Prefix && at == len(places)-1 {
+				end = "':*"
+			}
+			places[at] = "('" + strings.Join(r.Choices(at), end+" | '") + end + ")"
 		}
+		phrases[i] = strings.Join(places, " <-> ")
 	}
 	return strings.Join(phrases, " | ")
 }

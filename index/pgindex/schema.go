@@ -51,6 +51,7 @@ CREATE INDEX field_values_by_label ON {schema}.field_values (label, document);
 // formatVersion2 has other terms, which [reindex] makes from the contents.
 const formatVersion2 = `
 ALTER TABLE {schema}.contents ADD COLUMN sections bytea NOT NULL DEFAULT '';
+ALTER TABLE {schema}.documents ADD COLUMN listing boolean NOT NULL DEFAULT false, ADD COLUMN fingerprint bytea;
 TRUNCATE {schema}.passages;
 
 -- The words of all documents there ever were. The passages say which of them a reader has.

@@ -81,30 +81,30 @@ func (s *search) Words(ctx context.Context, f fulltext.WordFilter, found func(st
 // Find implements [fulltext.Index].
 func (s *search) Find(ctx context.Context, q *fulltext.Query, order fulltext.Order) (fulltext.Matches, error) {
 	var (
-		ranking     = fulltext.Ranking{Order: order}
-		tally       = fulltext.NewTally(s.Facets)
+		ranking     = fulltext.NewRanking(order, s.Facets)
 		positions   = fulltext.NewMatchPositions(q)
 		measures    = measuresOf(q)
 		c           fulltext.Candidate
 		title, text int
+		fingerprint []byte
 		numbers     []int32
 		values      [][]byte
 		digest      = len(nameOf(""))
 	)
 	rows := s.query(ctx, func(st *statement) string { return st.matches(q, measures) })
-	_, err := pgx.ForEachRow(rows, []any{&c.ID, &c.Date, &title, &text, &numbers, &values}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&c.ID, &c.Date, &title, &text, &c.Listing, &fingerprint, &numbers, &values}, func() error {
 		positions.Reset()
 		for i, m := range measures {
 			m.read(numbers[min(i, len(numbers)):], len(measures), positions)
 		}
 		c.Score = positions.Score(fulltext.SizeOf(title, text))
-		ranking.Add(c)
+		ranking.Add(c, fulltext.Fingerprint(fingerprint))
 		for _, v := range values {
-			tally.Add(fulltext.Value{Field: s.facets[string(v[:digest])], Text: string(v[digest:])})
+			ranking.Count(c.ID, fulltext.Value{Field: s.facets[string(v[:digest])], Text: string(v[digest:])})
 		}
 		return nil
 	})
-	return ranking.Matches(tally), err
+	return ranking.Matches(), err
 }
 
 // Load implements [fulltext.Corpus].

@@ -151,5 +151,5 @@ func (s *statement) facetValues() string {
 }
 
 func (s *statement) matches(q *fulltext.Query, measures []measure) string {
-	return fmt.Sprintf("SELECT id, date, title_bytes, text_bytes, %s, %s FROM %s WHERE %s", s.measures(measures), s.facetValues(), s.candidates(q), s.condition())
+	return fmt.Sprintf("SELECT id, date, title_bytes, text_bytes, listing, fingerprint, %s, %s FROM %s WHERE %s", s.measures(measures), s.facetValues(), s.candidates(q), s.condition())
 }

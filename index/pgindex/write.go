@@ -142,13 +142,15 @@ func (w *writer) replace(name []byte, ref index.Ref, c *content, applied func(id
 	if deleted {
 		c = &content{Document: &index.Document{}}
 	}
-	w.queue(`INSERT INTO {schema}.documents AS d (name, source_name, source, key, version, deleted, date, title_bytes, text_bytes, acl, readers, rules)
-		VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN now() END, $7, $8, $9, $10, $11, $12)
+	text := backend.TextOf(c.Document)
+	w.queue(`INSERT INTO {schema}.documents AS d (name, source_name, source, key, version, deleted, date, title_bytes, text_bytes, acl, readers, rules, listing, fingerprint)
+		VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN now() END, $7, $8, $9, $10, $11, $12, $13, $14)
 		ON CONFLICT (name) DO UPDATE SET version = $5, deleted = excluded.deleted, date = $7, title_bytes = $8, text_bytes = $9,
-			acl = $10, readers = $11, rules = $12
+			acl = $10, readers = $11, rules = $12, listing = $13, fingerprint = $14
 		WHERE d.version <= $5 RETURNING id`,
 		name, nameOf(ref.Source), []byte(ref.Source), []byte(ref.Key), ref.Version, deleted,
-		fulltext.Date(c.Modified), len(c.Title), len(c.Text), c.acl.written, c.acl.readers, c.acl.rules,
+		fulltext.Date(c.Modified), len(c.Title), text.Length(), c.acl.written, c.acl.readers, c.acl.rules,
+		c.Listing, []byte(text.Fingerprint(ref.Source, ref.Key)),
 	).QueryRow(func(row pgx.Row) error {
 		var id int64
 		err := row.Scan(&id)
@@ -176,17 +178,20 @@ func (w *writer) clear(ctx context.Context) error {
 // fill writes the content, field values and terms of a document.
 func (w *writer) fill(ctx context.Context, id int64, c content) error {
 	w.queue("INSERT INTO {schema}.contents VALUES ($1, $2, $3, $4, $5)", id, c.hitFields, []byte(c.Text), c.extraFields, backend.EncodeSections(c.Sections))
-	var fields, labels, values [][]byte
-	for _, v := range fulltext.Values(c.Fields) {
-		fields, labels, values = append(fields, nameOf(v.Field)), append(labels, backend.Digest(v.Field, v.Text)), append(values, []byte(v.Text))
-	}
-	if len(fields) > 0 {
-		w.queue("INSERT INTO {schema}.field_values SELECT $1, * FROM unnest($2::bytea[], $3::bytea[], $4::bytea[])", id, fields, labels, values)
-	}
+	w.addValues(id, c.Document)
 	if err := w.grew(ctx, len(c.hitFields)+len(c.Text)+len(c.extraFields)); err != nil {
 		return err
 	}
 	return w.addTerms(ctx, id, c.Document)
+}
+
+// addValues writes those of a document's values that it does not have yet.
+func (w *writer) addValues(id int64, d *index.Document) {
+	var fields, labels, values [][]byte
+	for _, v := range backend.ValuesOf(d) {
+		fields, labels, values = append(fields, nameOf(v.Field)), append(labels, backend.Digest(v.Field, v.Text)), append(values, []byte(v.Text))
+	}
+	w.queue("INSERT INTO {schema}.field_values SELECT $1, * FROM unnest($2::bytea[], $3::bytea[], $4::bytea[]) ON CONFLICT DO NOTHING", id, fields, labels, values)
 }
 
 func (w *writer) addTerms(ctx context.Context, id int64, d *index.Document) error {

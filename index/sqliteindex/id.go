@@ -7,7 +7,8 @@ import "github.com/spinne/spinne/internal/fulltext"
 // follows no constant of another package.
 const (
 	sizeMask = 1<<10 - 1
-	// Bit 10 means nothing, and may be set in an id from format 1.
+	// listingBit meant something else in format 1, whose migration clears it.
+	listingBit = 1 << 10
 	// foreignBit is clear only if the document has no terms but English ones.
 	foreignBit  = 1 << 11
 	serialShift = 12

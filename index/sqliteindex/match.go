@@ -38,7 +38,11 @@ func anyItem(items []fulltext.Item, numbers ...int) string {
 	var phrases []string
 	for _, n := range numbers {
 		for _, reading := range items[n].Readings {
-			phrase := `"` + strings.Join(reading.Terms, " ") + `"`
+			places := make([]string, len(reading.Terms))
+			for i := range places {
+				places[i] = strings.Join(reading.Choices(i), "|")
+			}
+			phrase := `"` + strings.Join(places, " ") + `"`
 			if reading.Prefix {
 				phrase += "*"
 			} else if fulltext.IsEntry(reading.Terms[0]) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/index/internal/migration"
-	"github.com/spinne/spinne/internal/fulltext"
 	"github.com/spinne/spinne/internal/sqlitedb"
 )
 
@@ -40,8 +39,13 @@ func (x *Index) reindex(ctx context.Context, tx *sqlitedb.Tx) (done bool, err er
 		if err != nil {
 			return false, err
 		}
-		id := withLanguages(e.id, fulltext.LanguagesOf(d.Language, d.Text))
-		if err := renumber(tx, e.id, id); err != nil {
+		text := backend.TextOf(d)
+		id := withLanguages(e.id&^listingBit, text.Languages)
+		err = errors.Join(
+			renumber(tx, e.id, id),
+			tx.Exec("UPDATE documents SET fingerprint = ? WHERE id = ?", []byte(text.Fingerprint(d.Source, d.Key)), id),
+			b.addValues(id, d))
+		if err != nil {
 			return false, err
 		}
 		b.newTerms[id] = pendingTerms{e.acl, d}

@@ -74,6 +74,7 @@ INSERT INTO totals VALUES (0, 0, 0);
 // formatVersion2 has other terms, which [Index.reindex] makes from the contents.
 const formatVersion2 = `
 ALTER TABLE contents ADD COLUMN sections BLOB NOT NULL DEFAULT x'';
+ALTER TABLE documents ADD COLUMN fingerprint BLOB NOT NULL DEFAULT x'';
 ALTER TABLE totals ADD COLUMN languages INTEGER NOT NULL DEFAULT 0; -- of all documents there ever were
 
 DROP TABLE terms;

@@ -59,35 +59,36 @@ func (s *search) Find(_ context.Context, q *fulltext.Query, order fulltext.Order
 		}
 		conditions = append(conditions, anyLabel(f.Values, func(text string) string { return valueLabel(fulltext.Value{Field: f.Field, Text: text}) }))
 	}
-	ranking, facets := fulltext.Ranking{Order: order}, facetCounter{tx: s.tx, tally: fulltext.NewTally(s.Facets)}
+	ranking := fulltext.NewRanking(order, s.Facets)
+	facets := facetCounter{tx: s.tx, ranking: ranking}
 	from, to := fulltext.Date(s.From), fulltext.Date(s.To)
 	match, e := expression(q, conditions)
-	dated := order.Dated() || !s.From.IsZero() || !s.To.IsZero()
-	err := s.each(match, e, dated, func(id, date int64) error {
+	whole := order.Twins || order.Dated() || !s.From.IsZero() || !s.To.IsZero()
+	err := s.each(match, e, whole, func(id, date int64, f fulltext.Fingerprint) error {
 		if !fulltext.InRange(date, from, to) {
 			return nil
 		}
-		ranking.Add(fulltext.Candidate{ID: id, Date: date, Score: e.positions.Score(sizeOf(id))})
+		ranking.Add(fulltext.Candidate{ID: id, Date: date, Score: e.positions.Score(sizeOf(id)), Listing: id&listingBit != 0}, f)
 		return facets.add(id)
 	})
 	if err == nil {
 		err = facets.flush()
 	}
-	return ranking.Matches(facets.tally), err
+	return ranking.Matches(), err
 }
 
 // each calls found for the rows of an expression that the reader may see, with
-// their dates if asked for. e may be nil.
-func (s *search) each(match string, e *examiner, dated bool, found func(id, date int64) error) error {
+// their dates and fingerprints if whole is set. e may be nil.
+func (s *search) each(match string, e *examiner, whole bool, found func(id, date int64, f fulltext.Fingerprint) error) error {
 	var last int64 // the id of the latest row
 	rows, examining := 0, e != nil && len(e.phrases) > 0
 	lookUp := func(match string, limit int) error {
-		return s.tx.Query(`SELECT id, date, acl, iif(?, examine(terms, ?)) FROM terms CROSS JOIN documents ON id = terms.rowid
+		return s.tx.Query(`SELECT id, date, acl, fingerprint, iif(?, examine(terms, ?)) FROM terms CROSS JOIN documents ON id = terms.rowid
 			WHERE terms MATCH ? AND terms.rowid > ? ORDER BY terms.rowid LIMIT ?`, func(row *sqlite3.Stmt) error {
 			if last, rows = row.ColumnInt64(0), rows+1; s.scope.admitted != nil && !s.scope.admitted[row.ColumnInt64(2)] {
 				return nil
 			}
-			return found(last, row.ColumnInt64(1))
+			return found(last, row.ColumnInt64(1), fulltext.Fingerprint(row.ColumnRawBlob(3)))
 		}, examining, sqlitedb.Pointer{To: e}, match, last, limit)
 	}
 	if s.scope.labels != "" {
@@ -95,11 +96,11 @@ func (s *search) each(match string, e *examiner, dated bool, found func(id, date
 			return err
 		}
 	}
-	if match = s.scope.labelled(match); s.scope.loose || dated {
+	if match = s.scope.labelled(match); s.scope.loose || whole {
 		return lookUp(match, -1)
 	}
 	return s.tx.Query("SELECT rowid, iif(?, examine(terms, ?)) FROM terms WHERE terms MATCH ? AND rowid > ?", func(row *sqlite3.Stmt) error {
-		return found(row.ColumnInt64(0), fulltext.Undated)
+		return found(row.ColumnInt64(0), fulltext.Undated, "")
 	}, examining, sqlitedb.Pointer{To: e}, match, last)
 }
 
@@ -109,7 +110,7 @@ func (s *search) Count(_ context.Context, items []fulltext.Item) (counts []int64
 	for n := 0; n < len(items) && err == nil && !s.scope.empty; n++ {
 		match := allOf(append([]string{anyItem(items, n)}, s.scope.conditions...))
 		if s.scope.loose {
-			err = s.each(match, nil, false, func(_, _ int64) error { counts[n]++; return nil })
+			err = s.each(match, nil, false, func(_, _ int64, _ fulltext.Fingerprint) error { counts[n]++; return nil })
 		} else {
 			counts[n], err = s.tx.Int("SELECT count(*) FROM terms WHERE terms MATCH ?", s.scope.labelled(match))
 		}
@@ -129,16 +130,16 @@ func (s *search) Load(_ context.Context, ids []int64, found func(int64, *index.D
 	return nil
 }
 
-// A facetCounter adds the values of documents to a tally, many at a time.
+// A facetCounter adds the values of documents to the tally of a ranking, many at a time.
 type facetCounter struct {
 	tx        *sqlitedb.Tx
-	tally     fulltext.Tally
+	ranking   *fulltext.Ranking
 	uncounted []int64
 }
 
 func (c *facetCounter) add(id int64) error {
 	const atOnce = 1024
-	if len(c.tally) == 0 {
+	if len(c.ranking.Tally) == 0 {
 		return nil
 	}
 	c.uncounted = append(c.uncounted, id)
@@ -157,9 +158,9 @@ func (c *facetCounter) flush() error {
 		ids = append(strconv.AppendInt(ids, id, 10), ',')
 	}
 	ids[len(ids)-1], c.uncounted = ']', c.uncounted[:0]
-	for name := range c.tally {
-		err := c.tx.Query("SELECT v.value FROM json_each(?) AS ids CROSS JOIN field_values AS v ON document = ids.value AND field = ?", func(row *sqlite3.Stmt) error {
-			c.tally.Add(fulltext.Value{Field: name, Text: row.ColumnText(0)})
+	for name := range c.ranking.Tally {
+		err := c.tx.Query("SELECT v.value, document FROM json_each(?) AS ids CROSS JOIN field_values AS v ON document = ids.value AND field = ?", func(row *sqlite3.Stmt) error {
+			c.ranking.Count(row.ColumnInt64(1), fulltext.Value{Field: name, Text: row.ColumnText(0)})
 			return nil
 		}, string(ids), name)
 		if err != nil {

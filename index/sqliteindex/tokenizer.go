@@ -11,6 +11,7 @@ import (
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/spinne/spinne/index"
+	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/internal/fulltext"
 	"github.com/spinne/spinne/internal/sqlitedb"
 )
@@ -32,7 +33,7 @@ func digest(s string) string {
 
 func labelsOf(d *index.Document, aclID int64) []string {
 	labels := []string{everyDocument, aclLabel(aclID), sourceLabel(d.Source)}
-	for _, v := range fulltext.Values(d.Fields) {
+	for _, v := range backend.ValuesOf(d) {
 		labels = append(labels, valueLabel(v))
 	}
 	return labels
@@ -72,10 +73,14 @@ func (t *tokenizer) Tokenize(flags fts5.TokenizeFlag, text, _ string, emit fts5.
 	if text == "entries" && flags&fts5.TOKENIZE_DOCUMENT != 0 {
 		return t.emitEntries(emit)
 	}
-	// Labels and queries are terms already.
-	for term := range strings.SplitSeq(text, " ") {
-		if err := emit(0, term, 0, 0); err != nil {
-			return err
+	// Labels and queries are terms already, with a | between the choices for one place.
+	for place := range strings.SplitSeq(text, " ") {
+		var flags fts5.TokenFlag
+		for term := range strings.SplitSeq(place, "|") {
+			if err := emit(flags, term, 0, 0); err != nil {
+				return err
+			}
+			flags = fts5.TOKEN_COLOCATED
 		}
 	}
 	return nil

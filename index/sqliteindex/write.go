@@ -59,22 +59,36 @@ func (b *batch) upsert(c content) error {
 		return err
 	}
 	b.totals.serial++
-	id := newID(b.totals.serial, fulltext.LanguagesOf(c.Language, c.Text), fulltext.SizeOf(len(c.Title), len(c.Text)))
-	if err := b.tx.Exec("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, aclID, aclID, fulltext.Date(c.Modified), len(c.Text), c.Version, c.Source, c.Key); err != nil {
+	text := backend.TextOf(c.Document)
+	id := newID(b.totals.serial, text.Languages, fulltext.SizeOf(len(c.Title), text.Length()))
+	if c.Listing {
+		id |= listingBit
+	}
+	err = b.tx.Exec("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		id, aclID, aclID, fulltext.Date(c.Modified), text.Length(), c.Version, c.Source, c.Key, []byte(text.Fingerprint(c.Source, c.Key)))
+	if err != nil {
 		return err
 	}
 	if err := b.tx.Exec("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", id, c.hitFields, c.Text, c.extraFields, backend.EncodeSections(c.Sections)); err != nil {
 		return err
 	}
-	for _, v := range fulltext.Values(c.Fields) {
-		if err := b.tx.Exec("INSERT INTO field_values VALUES (?, ?, ?)", id, v.Field, v.Text); err != nil {
+	if err := b.addValues(id, c.Document); err != nil {
+		return err
+	}
+	b.totals.documents++
+	b.totals.bytes += int64(text.Length())
+	b.aclUses[aclID]++
+	b.newTerms[id] = pendingTerms{aclID, c.Document}
+	return nil
+}
+
+// addValues writes those of a document's values that it does not have yet.
+func (b *batch) addValues(id int64, d *index.Document) error {
+	for _, v := range backend.ValuesOf(d) {
+		if err := b.tx.Exec("INSERT OR IGNORE INTO field_values VALUES (?, ?, ?)", id, v.Field, v.Text); err != nil {
 			return err
 		}
 	}
-	b.totals.documents++
-	b.totals.bytes += int64(len(c.Text))
-	b.aclUses[aclID]++
-	b.newTerms[id] = pendingTerms{aclID, c.Document}
 	return nil
 }
 

@@ -2,8 +2,8 @@ package fulltext
 
 import "sync"
 
-// gap is a term that no query has. It follows each field value and heading, and
-// stands for words past the limit of a vocabulary.
+// gap is a term that no query has. It follows each field value and heading, parts
+// titles, and stands for words past the limit of a vocabulary.
 const gap = "_"
 
 // maxEntries bounds what one document adds to the dictionary.
@@ -46,8 +46,16 @@ func (a *Analyzer) Entries() []string { return a.entries }
 // can have several: all but its first are marked as being in the same place.
 func (a *Analyzer) Terms(part Part, emit func(term string, samePlace bool) error) error {
 	var words, names vocabulary
+	first := true
 	for piece := range a.text.pieces(part) {
+		if part == Title && !first {
+			if err := emit(gap, false); err != nil {
+				return err
+			}
+		}
+		first = false
 		a.tokenizer.reset(piece, a.text.Languages)
+		a.tokenizer.template = a.text.templateOf(part)
 		for a.tokenizer.next() {
 			if err := a.emitWord(&words, &names, emit); err != nil {
 				return err
@@ -58,6 +66,9 @@ func (a *Analyzer) Terms(part Part, emit func(term string, samePlace bool) error
 				return err
 			}
 		}
+	}
+	if part == Fields {
+		return emit(addressTerm(a.text.URL), false)
 	}
 	return nil
 }
@@ -77,6 +88,9 @@ func (a *Analyzer) emitWord(words, names *vocabulary, emit func(string, bool) er
 }
 
 func (a *Analyzer) emitTerms(w *wordTerms, samePlace, withEntry bool, emit func(string, bool) error) error {
+	if a.tokenizer.inTemplate() {
+		w = w.inTemplate()
+	}
 	for i, term := range w.terms {
 		if err := emit(term, samePlace || i > 0); err != nil {
 			return err

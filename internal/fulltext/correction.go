@@ -35,6 +35,11 @@ func (s *search) respell(ctx context.Context, q *Query) (*Query, error) {
 				continue
 			}
 			tried[item.folded()] = true
+			if having, err := s.index.Count(ctx, []Item{item.withTemplate()}); err != nil {
+				return nil, err
+			} else if having[0] > 0 {
+				continue // the template knows it
+			}
 			spelling, err := s.suggest(ctx, item, item == q.last())
 			switch {
 			case err != nil:

@@ -13,8 +13,9 @@ import (
 type Value struct{ Field, Text string }
 
 // Values returns the values of all fields, and the annotations that are marked
-// as facets, once each.
-func Values(fields field.List) []Value {
+// as facets, once each. A document's source, media type and language are values too,
+// unless it has others of their names.
+func Values(fields field.List, source, mediaType, language string) []Value {
 	var values []Value
 	for _, f := range fields {
 		for _, v := range f.Values {
@@ -24,6 +25,11 @@ func Values(fields field.List) []Value {
 					values = append(values, Value{a.Name, a.Text})
 				}
 			}
+		}
+	}
+	for _, v := range [...]Value{{"source", source}, {"media_type", mediaType}, {"language", language}} {
+		if v.Text != "" && !slices.ContainsFunc(values, func(own Value) bool { return own.Field == v.Field }) {
+			values = append(values, v)
 		}
 	}
 	slices.SortFunc(values, func(a, b Value) int { return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Text, b.Text)) })

@@ -126,8 +126,14 @@ func (m *Matcher) nextLead(text string, i int) int {
 // false. It returns the number of words read. Unless counting is set it may read only
 // some, which is several times as fast, and the numbers of words mean nothing.
 func (m *Matcher) find(text string, languages Languages, counting bool, found func(occurrence) bool) (words int) {
+	return m.findAround(nil, text, languages, counting, found)
+}
+
+// findAround is find for a text with a template, which only some readings may touch.
+func (m *Matcher) findAround(template []Span, text string, languages Languages, counting bool, found func(occurrence) bool) (words int) {
 	t := m.tokenizer
 	t.reset(text, languages)
+	t.template = template
 	m.open = m.open[:0]
 	for unread := 0; ; words++ {
 		betweenChunks := t.pos >= unread && len(t.rest) == 0 && (t.pos == 0 || text[t.pos-1] <= ' ' || strings.HasPrefix(text[t.pos:], " "))
@@ -141,6 +147,9 @@ func (m *Matcher) find(text string, languages Languages, counting bool, found fu
 		m.advance(words)
 		m.open = m.open[:0]
 		for _, p := range m.advanced {
+			if !p.Template && t.inTemplate() {
+				continue
+			}
 			p.End = t.end
 			if p.matched < len(p.Terms) {
 				m.open = append(m.open, p)
@@ -198,10 +207,13 @@ func (p *partial) goesOnWith(terms []string) bool {
 // Examine calls found with each place where t has a reading of an item, in the
 // order in which [MatchPositions.Add] wants them.
 func (m *Matcher) Examine(t *Text, found func(item, reading int, part Part, word int)) {
+	for _, p := range m.firsts[addressTerm(t.URL)] {
+		found(p.item, p.reading, Fields, 0)
+	}
 	for part := range PartCount {
 		before := 0
 		for piece := range t.pieces(part) {
-			before += 1 + m.find(piece, t.Languages, true, func(o occurrence) bool {
+			before += 1 + m.findAround(t.templateOf(part), piece, t.Languages, true, func(o occurrence) bool {
 				found(o.item, o.reading, part, before+o.word)
 				return true
 			})

@@ -17,7 +17,8 @@ type Answer[H any] struct {
 	Tally Tally
 	// Corrected is the text as it was searched, if that is not the request's.
 	Corrected string
-	// Relaxed says that the first hit of all lacks some of the words.
+	// Relaxed says that the first hit of all lacks some of the words, or has them only
+	// in its template.
 	Relaxed bool
 }
 
@@ -26,6 +27,8 @@ type Answer[H any] struct {
 func Search[D, H any](ctx context.Context, c Corpus[D], r Request, textOf func(D) *Text, hitOf func(D, Excerpt, float64) H) (Answer[H], error) {
 	r.Limit = cmp.Or(r.Limit, 10)
 	found, err := selectDocuments(ctx, c, r)
+	dated := r.Newest || r.Oldest
+	found.fold(dated)
 	answer := Answer[H]{Total: found.Total, Tally: found.Tally, Corrected: found.corrected}
 	if err != nil || len(found.First) == 0 {
 		return answer, err
@@ -36,34 +39,58 @@ func Search[D, H any](ctx context.Context, c Corpus[D], r Request, textOf func(D
 		corpus: c, selection: found, textOf: textOf, read: map[int64]readDocument[D]{},
 		scorer: newSectionScorer(found.query, analyzer),
 	}
-	// Which hit is the first only matters for later pages if it may lack a stop word.
-	mayLack := found.complete > 0 && len(found.query.fillers()) > 0
-	byScore := !r.Newest && !r.Oldest && len(found.query.Required) > 0
+	// Which hit is the first only matters for later pages if it may lack a word that others have.
+	fillers := found.query.fillers()
+	mayLack := len(fillers) > 0 || (len(found.complete) > 0 && found.First[0].Listing)
+	byScore := !dated && len(found.query.Required) > 0
 	if byScore && (r.Offset < rescored || mayLack) {
 		if err := p.rescore(ctx); err != nil {
 			return answer, err
 		}
 	}
-	answer.Relaxed = found.complete == 0
-	if mayLack {
-		err := p.each(ctx, p.First[:1], func(_ int, d readDocument[D]) { answer.Relaxed = !hasAll(analyzer, d.text, found.query.fillers()) })
+	answer.Relaxed = r.Best && (found.template || !found.hasAll(p.First[0]))
+	if !answer.Relaxed && len(fillers) > 0 {
+		err := p.each(ctx, p.First[:1], func(_ int, d readDocument[D]) { answer.Relaxed = !hasAll(analyzer, d.text, fillers) })
 		if err != nil {
 			return answer, err
 		}
 	}
-
 	page := p.First[min(r.Offset, len(p.First)):]
-	page = page[:min(r.Limit, len(page))]
-	hits := make([]*H, len(page))
-	err = p.each(ctx, page, func(i int, d readDocument[D]) {
-		hits[i] = new(hitOf(d.document, p.scorer.excerpt(d.text, d.section.at), page[i].Score))
+	answer.Hits, err = hitsOf(ctx, p, page[:min(r.Limit, len(page))], r.Best, hitOf)
+	return answer, err
+}
+
+// hasAll reports whether a match has all of the required items.
+func (s *selection) hasAll(c Candidate) bool { return s.complete == nil || s.complete[c.ID] }
+
+// hitsOf makes the hits for a page of candidates, each from the twin that is shown.
+func hitsOf[D, H any](ctx context.Context, p *pager[D], page []Candidate, best bool, hitOf func(D, Excerpt, float64) H) ([]H, error) {
+	shown := make([]Candidate, len(page))
+	for i, c := range page {
+		shown[i].ID = p.shown(c.ID)
+	}
+	made, aliases := make([]*H, len(page)), make([]alias, len(page))
+	show := func(i int, d readDocument[D], furtherTwins int) {
+		e := p.excerpt(d)
+		e.Duplicates = max(0, len(p.groups[page[i].ID])-1) + furtherTwins
+		made[i] = new(hitOf(d.document, e, page[i].Score))
+	}
+	err := p.each(ctx, shown, func(i int, d readDocument[D]) {
+		show(i, d, 0)
+		if best && d.text.Canonical != "" {
+			aliases[i] = alias{d.text.Canonical, d.text.Fingerprint("", "")}
+		}
 	})
-	for _, hit := range hits {
+	if err == nil {
+		err = p.canonicals(ctx, aliases, func(i int, d readDocument[D]) { show(i, d, 1) })
+	}
+	var hits []H
+	for _, hit := range made {
 		if hit != nil {
-			answer.Hits = append(answer.Hits, *hit)
+			hits = append(hits, *hit)
 		}
 	}
-	return answer, err
+	return hits, err
 }
 
 // A pager reads the documents of a selection.
@@ -105,31 +132,36 @@ func (p *pager[D]) each(ctx context.Context, candidates []Candidate, use func(in
 func (p *pager[D]) rescore(ctx context.Context) error {
 	first := p.First[:min(rescored, len(p.First))]
 	err := p.each(ctx, first, func(i int, d readDocument[D]) {
-		first[i].Score += d.section.score
+		if first[i].Listing {
+			first[i].Score += ListingWeight * d.section.score
+		} else {
+			first[i].Score += d.section.score
+		}
 		if len(d.text.Body) <= maxExamined { // or it takes too much memory
 			p.read[first[i].ID] = d
 		}
 	})
 	byScore := func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) }
-	complete, relaxed := first[:min(p.complete, len(first))], first[min(p.complete, len(first)):]
+	leading := 0
+	for leading < len(first) && p.hasAll(first[leading]) {
+		leading++
+	}
+	complete, relaxed := first[:leading], first[leading:]
 	slices.SortStableFunc(complete, byScore)
 	slices.SortStableFunc(relaxed, byScore)
 	for i := 0; i < len(complete) && len(relaxed) > 0; i++ {
 		complete[i].Score += relaxed[0].Score // so that scores fall from hit to hit
 	}
+	yieldToContent(first, leading)
 	return err
 }
 
-// hasAll reports whether a text has all of some items.
+// hasAll reports whether a text has all of some items outside its template.
 func hasAll(a *Analyzer, t *Text, items []Item) bool {
 	m, found := NewMatcher(a, items), map[int]bool{}
-	for part := range PartCount {
-		for piece := range t.pieces(part) {
-			m.find(piece[:min(len(piece), maxExamined)], t.Languages, false, func(o occurrence) bool {
-				found[o.item] = true
-				return len(found) < len(items)
-			})
-		}
-	}
+	m.findOwn(t, func(o occurrence) bool {
+		found[o.item] = true
+		return len(found) < len(items)
+	})
 	return len(found) == len(items)
 }

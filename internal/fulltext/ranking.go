@@ -30,13 +30,22 @@ type Candidate struct {
 	ID    int64
 	Date  int64
 	Score float64
+	// Listing says that it only leads to other documents. Its score is then
+	// multiplied by [ListingWeight].
+	Listing bool
 }
+
+// ListingWeight puts a listing with a word in its title, its headings and all over its
+// text below a document that has the word once.
+const ListingWeight = 0.02
 
 // An Order says which matches come first, and how many of them are wanted. Without
 // Newest or Oldest it is those with the best score. Undated ones come last.
 type Order struct {
 	Newest, Oldest bool
 	Keep           int
+	// Twins asks for [Matches.Twins].
+	Twins bool
 }
 
 // Dated reports whether the order needs the candidates' dates.
@@ -49,20 +58,48 @@ type Matches struct {
 	First []Candidate
 	// Tally counts the values of them all.
 	Tally Tally
+	// Twins are at least those of them all that share one of their [Fingerprint.Keys] with
+	// another. First is longer by as many, so that enough are left when they are folded.
+	Twins []Twin
 }
 
 // A Ranking keeps the first of the candidates that it is offered.
 type Ranking struct {
 	Order
+	Tally Tally
 
 	total int
 	kept  []Candidate
 	bar   *Candidate // the last one that was needed when kept was cut
+
+	// If twins are wanted:
+	all    []Candidate
+	twins  []Twin
+	values map[int64][]Value
 }
 
-// Add offers a candidate.
-func (r *Ranking) Add(c Candidate) {
+// NewRanking returns a ranking that tallies the given fields.
+func NewRanking(o Order, facets []string) *Ranking {
+	return &Ranking{Order: o, Tally: NewTally(facets), values: map[int64][]Value{}}
+}
+
+// Add offers a candidate with the score of its words. Its fingerprint is only needed
+// if the order asks for twins.
+func (r *Ranking) Add(c Candidate, f Fingerprint) {
 	r.total++
+	if c.Listing {
+		c.Score *= ListingWeight
+	}
+	if r.Twins {
+		r.all = append(r.all, c)
+	}
+	if r.Twins && f.Valid() {
+		r.twins = append(r.twins, Twin{ID: c.ID, Fingerprint: f})
+	}
+	r.keep(c)
+}
+
+func (r *Ranking) keep(c Candidate) {
 	if r.bar != nil && r.compare(c, *r.bar) > 0 {
 		return
 	}
@@ -73,10 +110,28 @@ func (r *Ranking) Add(c Candidate) {
 	}
 }
 
-// Matches returns the outcome, with the tally of the same candidates.
-func (r *Ranking) Matches(tally Tally) Matches {
+// Count tallies a value of a candidate, if its field was asked for.
+func (r *Ranking) Count(id int64, v Value) {
+	r.Tally.Add(v)
+	if r.Twins && r.Tally[v.Field] != nil {
+		r.values[id] = append(r.values[id], v)
+	}
+}
+
+// Matches returns the outcome. It is the last call.
+func (r *Ranking) Matches() Matches {
+	twins := possibleTwins(r.twins)
+	for i := range twins {
+		twins[i].Values = r.values[twins[i].ID]
+	}
+	if len(twins) > 0 {
+		r.Keep, r.kept, r.bar = r.Keep+len(twins), nil, nil
+		for _, c := range r.all {
+			r.keep(c)
+		}
+	}
 	slices.SortFunc(r.kept, r.compare)
-	return Matches{r.total, r.kept[:min(r.Keep, len(r.kept))], tally}
+	return Matches{r.total, r.kept[:min(r.Keep, len(r.kept))], r.Tally, twins}
 }
 
 func (r *Ranking) compare(a, b Candidate) int {

@@ -15,6 +15,8 @@ type Reading struct {
 	// Weight is 1 for the words that were typed, in any of their forms, and less
 	// for what else they may mean.
 	Weight float64
+	// Template says that the terms may be in the template. See [Reading.Choices].
+	Template bool
 
 	languages Languages
 	group     int
@@ -61,7 +63,7 @@ func (item *Item) add(l language, terms []string, prefix bool, weight float64) {
 			return
 		}
 	}
-	item.Readings = append(item.Readings, Reading{terms, prefix, weight, 1 << l, item.groups})
+	item.Readings = append(item.Readings, Reading{Terms: terms, Prefix: prefix, Weight: weight, languages: 1 << l, group: item.groups})
 }
 
 // addPhrase adds the readings of words in a row.

@@ -13,21 +13,64 @@ const (
 	relaxedPerWord = 120
 )
 
-// lookFurther respells, corrects and at last relaxes a query with few matches.
+// enough reports whether the matches are more than few, apart from twins and listings. The
+// answer must not depend on how many of them were kept.
+func (s *selection) enough() bool {
+	if s.Total-len(s.Twins) >= rescored {
+		return true
+	}
+	folded := selection{Matches: Matches{Total: s.Total, First: slices.Clone(s.First), Twins: s.Twins}}
+	folded.fold(false)
+	return folded.Total >= rescored || len(slices.DeleteFunc(folded.First, isListing)) >= few
+}
+
+func isListing(c Candidate) bool { return c.Listing }
+
+// yieldToContent moves the best few of the relaxed matches before the complete ones, so many,
+// if those are all listings. A listing may have each word from another page that it lists.
+func yieldToContent(first []Candidate, complete int) {
+	const places = 3
+	listings := slices.Clone(first[:complete])
+	if complete == 0 || slices.ContainsFunc(listings, func(c Candidate) bool { return !c.Listing }) {
+		return
+	}
+	moved := 0
+	for _, c := range first[complete:min(complete+places, len(first))] {
+		if c.Listing {
+			break
+		}
+		c.Score += listings[0].Score // so that scores fall from hit to hit
+		first[moved] = c
+		moved++
+	}
+	copy(first[moved:], listings)
+}
+
+// lookFurther respells, corrects and relaxes a query with few matches. If it has none
+// even then, the template counts.
 func (s *search) lookFurther(ctx context.Context, found selection) (selection, error) {
 	typed := found.query.text
 	q, err := s.respell(ctx, found.query)
 	if err != nil {
 		return selection{}, err
 	}
-	if found, err = s.find(ctx, q); err != nil {
-		return selection{}, err
+	found, err = s.findRelaxed(ctx, q)
+	if err == nil && found.Total == 0 {
+		s.template = true
+		clear(s.counted)
+		found, err = s.findRelaxed(ctx, q)
 	}
 	if q.text != typed {
 		found.corrected = q.text
 	}
-	if found.Total >= few || len(q.Required) < 2 {
-		return found, nil
+	return found, err
+}
+
+// findRelaxed returns the matches of q and, if they are few, those with its telling items.
+func (s *search) findRelaxed(ctx context.Context, q *Query) (selection, error) {
+	found, err := s.find(ctx, q)
+	if err != nil || found.enough() || len(q.Required) < 2 {
+		return found, err
 	}
 	required, err := s.relaxedRequirements(ctx, q)
 	if required == nil || err != nil {
@@ -43,11 +86,13 @@ func (s *search) lookFurther(ctx context.Context, found selection) (selection, e
 		relaxed.Items[n].idle = counts[n] == 0 && !relaxed.Items[n].stopWord()
 	}
 	more, err := s.find(ctx, &relaxed)
-	others := slices.DeleteFunc(more.First, func(c Candidate) bool {
-		return slices.ContainsFunc(found.First, func(complete Candidate) bool { return complete.ID == c.ID })
-	})
-	found.query, found.Matches = &relaxed, Matches{more.Total, append(found.First, others...), more.Tally}
-	return found, err
+	more.complete = map[int64]bool{}
+	for _, c := range found.First {
+		more.complete[c.ID] = true
+	}
+	others := slices.DeleteFunc(more.First, func(c Candidate) bool { return more.complete[c.ID] })
+	more.First = append(found.First, others...)
+	return more, err
 }
 
 // relaxedRequirements are the quotations of q or, without any, one of its telling

@@ -53,8 +53,11 @@ type Request struct {
 type selection struct {
 	query *Query
 	Matches
-	// complete is the number of the matches that have all required items. They come first.
-	complete  int
+	// complete has, if the query was relaxed, the matches that have all required items.
+	// Otherwise it is nil, as all of them do.
+	complete  map[int64]bool
+	template  bool                // words were also found there
+	groups    map[int64]twinGroup // by the ID of each twin
 	corrected string
 }
 
@@ -66,6 +69,7 @@ type search struct {
 	order      Order
 	counted    map[string]int64 // by itemKey
 	guessed    map[string]bool  // the folded words that corrections put in
+	template   bool             // words are also found there
 }
 
 const (
@@ -80,7 +84,8 @@ const few = 10
 func selectDocuments(ctx context.Context, x Index, r Request) (selection, error) {
 	const most = math.MaxInt / 8
 	s := &search{Request: r, index: x, counted: map[string]int64{}, guessed: map[string]bool{}}
-	s.order = Order{r.Newest, r.Oldest, max(rescored, min(r.Offset, most)+min(r.Limit, most))}
+	s.order = Order{r.Newest, r.Oldest, max(rescored, min(r.Offset, most)+min(r.Limit, most)), r.Best}
+	s.template = !r.Best
 	var err error
 	if s.statistics, err = x.Statistics(ctx); err != nil {
 		return selection{}, err
@@ -96,7 +101,7 @@ func selectDocuments(ctx context.Context, x Index, r Request) (selection, error)
 	}
 	// With OR, a word can be unknown however many matches there are.
 	hasOR := slices.ContainsFunc(q.Required, func(choice []int) bool { return len(choice) > 1 })
-	if found.Total >= few && !hasOR {
+	if found.enough() && !hasOR {
 		return found, nil
 	}
 	return s.lookFurther(ctx, found)
@@ -137,8 +142,12 @@ func (s *search) find(ctx context.Context, q *Query) (selection, error) {
 			}
 		}
 	}
-	matches, err := s.index.Find(ctx, q, s.order)
-	return selection{query: q, Matches: matches, complete: matches.Total}, err
+	sought := q
+	if s.template {
+		sought = q.withTemplate(!s.Best)
+	}
+	matches, err := s.index.Find(ctx, sought, s.order)
+	return selection{query: q, Matches: matches, template: s.template}, err
 }
 
 // counts returns, by number, how many documents in scope have each ranked item but
@@ -151,7 +160,7 @@ func (s *search) counts(ctx context.Context, q *Query) ([]int64, error) {
 		}
 	}
 	if len(missing) > 0 {
-		counts, err := s.index.Count(ctx, missing)
+		counts, err := s.index.Count(ctx, s.asCounted(missing))
 		if err != nil {
 			return nil, err
 		}
@@ -168,10 +177,14 @@ func (s *search) counts(ctx context.Context, q *Query) ([]int64, error) {
 
 // Key is equal for readings that are in the same documents.
 func (r Reading) Key() string {
+	key := strings.Join(r.Terms, " ")
 	if r.Prefix {
-		return strings.Join(r.Terms, " ") + "*"
+		key += "*"
 	}
-	return strings.Join(r.Terms, " ")
+	if r.Template {
+		key += templateMark
+	}
+	return key
 }
 
 func itemKey(item Item) string {

@@ -112,7 +112,7 @@ func (s *sectionScorer) find(t *Text) bestSection {
 	s.above = append(s.above[:0], title)
 	clear(s.items)
 	hadItem := false
-	for visible := range t.visible(Span{0, min(len(t.Body), maxExamined)}) {
+	for visible := range t.ownVisible(Span{0, min(len(t.Body), maxExamined)}) {
 		s.matcher.find(t.Body[visible.Start:visible.End], t.Languages, false, func(o occurrence) bool {
 			o.Start, o.End = o.Start+visible.Start, o.End+visible.Start
 			for s.at+1 < len(t.Sections) && t.Sections[s.at+1].Start <= o.Start {
@@ -205,7 +205,7 @@ func (s *sectionScorer) score() (score float64) {
 		start = s.text.Sections[s.at].Start
 	}
 	// A few words in a bare heading or a line of links are not the answer for being few.
-	length := max(0.5, float64(s.text.sectionEnd(s.at)-start)/usualSection)
+	length := max(0.5, float64(s.text.ownLength(Span{start, s.text.sectionEnd(s.at)}))/usualSection)
 	inHeading := s.inHeading()
 	for n, in := range s.items {
 		above := 0.0

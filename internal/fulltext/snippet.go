@@ -24,6 +24,8 @@ type Excerpt struct {
 	Headings   []string
 	Fragment   string
 	Page       int
+	// Duplicates is the number of twins that the hit stands for besides its own document.
+	Duplicates int
 }
 
 // Highlights returns where the query's items are in the snippet.
@@ -35,10 +37,13 @@ func Highlights[S anySpan](e Excerpt) (spans []S) {
 }
 
 // visible yields the stretches of a span of the body that are not hidden.
-func (t *Text) visible(in Span) iter.Seq[Span] {
+func (t *Text) visible(in Span) iter.Seq[Span] { return outside(t.Hidden, in) }
+
+// outside yields the stretches of a span that are in none of others, which go by their starts.
+func outside(others []Span, in Span) iter.Seq[Span] {
 	return func(yield func(Span) bool) {
 		from := in.Start
-		for _, hidden := range t.Hidden {
+		for _, hidden := range others {
 			if hidden.Start >= in.End {
 				break
 			}
@@ -65,7 +70,7 @@ func (s *sectionScorer) excerpt(t *Text, at int) (e Excerpt) {
 		e.Page = t.Sections[at].Page
 		// Headings in a row share the text below them.
 		last := at
-		for last+1 < len(t.Sections) && strings.TrimSpace(t.Body[t.heading(last).End:t.sectionEnd(last)]) == "" {
+		for last+1 < len(t.Sections) && strings.TrimSpace(t.ownText(Span{t.heading(last).End, t.sectionEnd(last)})) == "" {
 			last++
 		}
 		section = Span{t.Sections[at].Start, t.sectionEnd(last)}
@@ -85,7 +90,7 @@ type passage struct {
 func (s *sectionScorer) bestPassage(t *Text, in Span) (best passage) {
 	in.End = min(in.End, in.Start+maxExamined)
 	for visible := range t.visible(in) {
-		if p := s.bestPassageOf(t.Body[visible.Start:visible.End], t.Languages); p.worth > best.worth {
+		if p := s.bestPassageOf(t.ownText(visible), t.Languages); p.worth > best.worth {
 			best = p
 		}
 	}

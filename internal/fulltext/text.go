@@ -61,6 +61,10 @@ type Text struct {
 	// Hidden are the spans of Body that no snippet shows, by their starts.
 	Hidden    []Span
 	Languages Languages
+	// URL and Canonical are those of the document.
+	URL, Canonical string
+
+	template []Span // see [SetTemplate]
 }
 
 // NewText returns the text of a document in the language with the given BCP 47 tag.
@@ -96,6 +100,11 @@ func (t *Text) heading(i int) Span {
 // pieces yields the strings of a part. No phrase runs from one into the next.
 func (t *Text) pieces(part Part) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		if part == Title {
+			if name, _ := t.redirectName(); name != "" && !yield(name) {
+				return
+			}
+		}
 		switch part {
 		case Title:
 			yield(t.Title)

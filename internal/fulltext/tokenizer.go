@@ -28,6 +28,9 @@ type tokenizer struct {
 	// joined are the names of several words that end with the current one.
 	joined []joinedName
 
+	// template has the spans of the text's template that may be still to come.
+	template []Span
+
 	languages Languages
 	cache     *termCache
 	caches    map[Languages]*termCache
@@ -60,7 +63,8 @@ type wordTerms struct {
 	enteredIn uint64
 	room      [2]string // for terms, which saves a cache miss for most words
 	// entry is its term for the dictionary, or empty.
-	entry string
+	entry  string
+	marked *wordTerms // see [wordTerms.inTemplate]
 }
 
 type termCache struct {
@@ -73,6 +77,7 @@ type termCache struct {
 
 func (t *tokenizer) reset(text string, languages Languages) {
 	t.scanner.reset(text)
+	t.template = nil
 	t.name, t.dotted = openName{}, openName{}
 	if t.cache != nil && t.languages == languages {
 		return

@@ -25,13 +25,22 @@ func Search(ctx context.Context, c fulltext.Corpus[*index.Document], q index.Que
 
 // TextOf returns what can be searched in d.
 func TextOf(d *index.Document) *fulltext.Text {
-	return fulltext.NewText(d.Title, d.Text, d.Language, d.Fields, d.Sections, d.NoSnippet)
+	t := fulltext.NewText(d.Title, d.Text, d.Language, d.Fields, d.Sections, d.NoSnippet)
+	t.URL, t.Canonical = d.URL, d.Canonical
+	fulltext.SetTemplate(t, d.Template)
+	return t
+}
+
+// ValuesOf returns what d can be filtered and counted by.
+func ValuesOf(d *index.Document) []fulltext.Value {
+	return fulltext.Values(d.Fields, d.Source, d.MediaType, d.Language)
 }
 
 func hitOf(d *index.Document, e fulltext.Excerpt, score float64) index.Hit {
 	hit := d.Hit()
 	hit.Snippet = index.Snippet{Text: e.Snippet, Highlights: fulltext.Highlights[index.Span](e)}
 	hit.Headings, hit.Fragment, hit.Page, hit.Score = e.Headings, e.Fragment, e.Page, score
+	hit.Duplicates = e.Duplicates
 	return hit
 }
 

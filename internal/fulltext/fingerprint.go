@@ -1,0 +1,168 @@
+package fulltext
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"net/url"
+	"path"
+	"strings"
+)
+
+// A Fingerprint is what an index stores to tell a document's twins. It is empty for a
+// document without text of its own, which has none. The layout is a stored format.
+type Fingerprint string
+
+// Where the parts of a fingerprint start.
+const (
+	contentAt       = 0  // a digest of its own text
+	addressAt       = 8  // a digest of its canonical URL, or else of its own
+	aliasAt         = 16 // 1 if it names a canonical
+	lengthAt        = 17 // of its URL; and then a digest of source and key, to break ties
+	sketchAt        = 24 // a MinHash of its own text, with 0 for an empty bucket
+	buckets         = 64
+	fingerprintSize = sketchAt + buckets
+)
+
+// tellingText is the length below which a text, like "Loading…", needs its title to be told from others.
+const tellingText = 64
+
+// Fingerprint returns that of the text of a document. Its source and key only break ties.
+func (t *Text) Fingerprint(source, key string) Fingerprint {
+	own, notice := make([]byte, 0, t.Length()+len(t.template)+2), t.redirectNotice()
+	for _, in := range [...]Span{{0, notice.Start}, {notice.End, len(t.Body)}} {
+		for s := range t.own(in) {
+			own = appendWords(own, t.Body[s.Start:s.End])
+		}
+	}
+	if len(own) == 0 {
+		return ""
+	}
+	if len(own) < tellingText {
+		own = appendWords(own, t.Title)
+	}
+	content, name := sha256.Sum256(own), sha256.Sum256([]byte(source+" "+key))
+	address := sha256.Sum256([]byte("at " + cmp.Or(t.Canonical, t.URL, string(content[:]))))
+	var f [fingerprintSize]byte
+	copy(f[contentAt:addressAt], content[:])
+	copy(f[addressAt:aliasAt], address[:])
+	if t.Canonical != "" {
+		f[aliasAt] = 1
+	}
+	binary.BigEndian.PutUint16(f[lengthAt:], uint16(min(len(t.URL), math.MaxUint16)))
+	copy(f[lengthAt+2:sketchAt], name[:])
+	sketch(own, f[sketchAt:])
+	return Fingerprint(f[:])
+}
+
+// appendWords appends the words of a text with one space after each.
+func appendWords(words []byte, text string) []byte {
+	inWord := false
+	for i := range len(text) {
+		c := max(text[i], ' ')
+		if c > ' ' || inWord {
+			words = append(words, c)
+		}
+		inWord = c > ' '
+	}
+	if inWord {
+		words = append(words, ' ')
+	}
+	return words
+}
+
+// sketch hashes each run of 16 bytes into a bucket, and keeps a byte of the least
+// hash in each (one-permutation MinHash).
+func sketch(text, into []byte) {
+	const golden = 0x9e3779b97f4a7c15
+	var least [buckets]uint64
+	for i := range least {
+		least[i] = math.MaxUint64
+	}
+	var window uint64
+	for _, c := range text {
+		window = window<<4 + uint64(c)*golden
+		hash := (window ^ window>>32) * golden
+		if bucket := hash >> 58; hash < least[bucket] {
+			least[bucket] = hash
+		}
+	}
+	for i, hash := range least {
+		if hash != math.MaxUint64 {
+			into[i] = byte(1 + hash%255)
+		}
+	}
+}
+
+// Valid reports whether f is the fingerprint of a document that can have twins.
+func (f Fingerprint) Valid() bool { return len(f) == fingerprintSize }
+
+// Keys returns two numbers, of which twins share one at least.
+func (f Fingerprint) Keys() (content, address uint64) {
+	return binary.BigEndian.Uint64([]byte(f[contentAt:addressAt])), binary.BigEndian.Uint64([]byte(f[addressAt:aliasAt]))
+}
+
+func (f Fingerprint) alias() bool { return f[aliasAt] != 0 }
+
+// shortness sorts the shortest URL first.
+func (f Fingerprint) shortness() Fingerprint { return f[lengthAt:sketchAt] }
+
+// near reports whether two texts share about four fifths of their runs, or more.
+func (f Fingerprint) near(other Fingerprint) bool {
+	filled, different := 0, 0
+	for i := sketchAt; i < fingerprintSize && 5*different <= buckets; i++ {
+		if f[i] != other[i] {
+			different++
+		}
+		if f[i]|other[i] != 0 {
+			filled++
+		}
+	}
+	return 5*different <= filled
+}
+
+// addressTerm is the term by which the document with a URL is found.
+func addressTerm(address string) string {
+	sum := sha256.Sum256([]byte(address))
+	return "@" + hex.EncodeToString(sum[:8])
+}
+
+// redirectName returns the name under which a page shows its canonical, as a wiki's
+// redirect does: one that its URL and its text have, and the canonical URL lacks.
+// The offset is that of the name in the body.
+func (t *Text) redirectName() (name string, at int) {
+	if t.Canonical == "" {
+		return "", 0
+	}
+	own := nameIn(t.URL)
+	at = strings.Index(t.Body, own)
+	if own == "" || at < 0 || own == nameIn(t.Canonical) {
+		return "", 0
+	}
+	return own, at
+}
+
+// nameIn returns what a URL calls its page: /wiki/Time_off and ?title=Time_off are "Time off".
+func nameIn(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	name := cmp.Or(u.Query().Get("title"), path.Base(u.Path))
+	return strings.Trim(strings.ReplaceAll(name, "_", " "), " ./")
+}
+
+// redirectNotice returns the short note in brackets that has the [Text.redirectName], such
+// as "(Redirected from Time off)". It is empty if there is none.
+func (t *Text) redirectNotice() Span {
+	const reach = 80
+	name, at := t.redirectName()
+	from := max(0, at-reach)
+	open := strings.LastIndexAny(t.Body[from:at], "()\n")
+	if name == "" || open < 0 || t.Body[from+open] != '(' || !strings.HasPrefix(t.Body[at+len(name):], ")") {
+		return Span{}
+	}
+	return Span{from + open, at + len(name) + 1}
+}

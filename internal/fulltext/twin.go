@@ -1,0 +1,185 @@
+package fulltext
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// A Twin is a match that may have the content of another.
+type Twin struct {
+	ID          int64
+	Fingerprint Fingerprint
+	// Values has at least those of its values that were tallied.
+	Values []Value
+}
+
+// possibleTwins returns those of all that share a key with another.
+func possibleTwins(all []Twin) (twins []Twin) {
+	counts := make(map[uint64]int32, 2*len(all))
+	for _, t := range all {
+		content, address := t.Fingerprint.Keys()
+		counts[content]++
+		counts[address]++
+	}
+	if len(counts) == 2*len(all) {
+		return nil
+	}
+	for _, t := range all {
+		if content, address := t.Fingerprint.Keys(); counts[content] > 1 || counts[address] > 1 {
+			twins = append(twins, t)
+		}
+	}
+	return twins
+}
+
+// A twinGroup is the matches that make one hit. The first is the one that is shown.
+type twinGroup []Twin
+
+// maxComparisons bounds the work for the matches with one canonical. A site may give
+// the same to all of its pages.
+const maxComparisons = 1 << 16
+
+// groupTwins returns the groups of two or more: those with the same content, and those
+// with one canonical and nearly the same. They do not depend on the order of twins.
+func groupTwins(twins []Twin) []twinGroup {
+	slices.SortFunc(twins, func(a, b Twin) int {
+		return cmp.Or(cmp.Compare(a.Fingerprint[aliasAt:], b.Fingerprint[aliasAt:]), cmp.Compare(a.ID, b.ID))
+	})
+	parents := make([]int, len(twins))
+	root := func(i int) int {
+		for parents[i] != i {
+			parents[i] = parents[parents[i]]
+			i = parents[i]
+		}
+		return i
+	}
+	byContent, byAddress := map[uint64]int{}, map[uint64][]int{}
+	for i, t := range twins {
+		content, address := t.Fingerprint.Keys()
+		if _, ok := byContent[content]; !ok {
+			byContent[content] = i
+		}
+		parents[i], byAddress[address] = byContent[content], append(byAddress[address], i)
+	}
+	for _, sharing := range byAddress {
+		var leaders []int
+		for _, i := range sharing {
+			at := slices.IndexFunc(leaders, func(l int) bool { return twins[l].Fingerprint.near(twins[i].Fingerprint) })
+			if at >= 0 {
+				parents[root(i)] = root(leaders[at])
+			} else if len(leaders) <= maxComparisons/len(sharing) {
+				leaders = append(leaders, i)
+			}
+		}
+	}
+	groups := make([]twinGroup, len(twins))
+	for i, t := range twins {
+		groups[root(i)] = append(groups[root(i)], t)
+	}
+	groups = slices.DeleteFunc(groups, func(g twinGroup) bool { return len(g) < 2 })
+	for _, g := range groups {
+		g.arrange()
+	}
+	return groups
+}
+
+// arrange puts first the twin that another names as its canonical, or else that with the
+// shortest URL.
+func (g twinGroup) arrange() {
+	named := map[uint64]bool{}
+	for _, t := range g {
+		if _, address := t.Fingerprint.Keys(); t.Fingerprint.alias() {
+			named[address] = true
+		}
+	}
+	rank := func(t Twin) int {
+		if _, address := t.Fingerprint.Keys(); named[address] && !t.Fingerprint.alias() {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(g, func(a, b Twin) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Fingerprint.shortness(), b.Fingerprint.shortness()))
+	})
+}
+
+// fold leaves one candidate for each group of twins, and counts each group once. By
+// relevance that is its best, and by date the one that is shown.
+func (s *selection) fold(dated bool) {
+	s.groups = map[int64]twinGroup{}
+	for _, g := range groupTwins(s.Twins) {
+		s.Total -= len(g) - 1
+		counted := map[Value]bool{}
+		for _, t := range g {
+			s.groups[t.ID] = g
+			for _, v := range t.Values {
+				if counted[v] && s.Tally[v.Field][v.Text] > 1 {
+					s.Tally[v.Field][v.Text]--
+				}
+				counted[v] = true
+			}
+		}
+	}
+	placed := map[int64]bool{}
+	s.Twins, s.First = nil, slices.DeleteFunc(s.First, func(c Candidate) bool {
+		shown := s.shown(c.ID)
+		folded := placed[shown] || (dated && shown != c.ID)
+		placed[shown] = placed[shown] || !folded
+		return folded
+	})
+}
+
+// shown returns the ID of the twin that stands for a match.
+func (s *selection) shown(id int64) int64 {
+	if g := s.groups[id]; g != nil {
+		return g[0].ID
+	}
+	return id
+}
+
+// An alias is a hit that names a canonical.
+type alias struct {
+	canonical   string
+	fingerprint Fingerprint
+}
+
+// canonicals calls found with the index of each alias whose canonical the search may
+// show and has nearly its content, though it did not match: the name of a wiki's
+// redirect is not on its target.
+func (p *pager[D]) canonicals(ctx context.Context, aliases []alias, found func(int, readDocument[D])) error {
+	const atOnce = 50 // OpenSearch takes 1,024 bytes for one place of a query
+	var targets []string
+	for _, a := range aliases {
+		if a.fingerprint.Valid() {
+			targets = append(targets, addressTerm(a.canonical))
+		}
+	}
+	for group := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(targets))), atOnce) {
+		item := Item{Weight: 1}
+		for _, term := range group {
+			item.add(en, []string{term}, false, asTyped)
+		}
+		matches, err := p.corpus.Find(ctx, &Query{Items: []Item{item}, Required: [][]int{{0}}}, Order{Keep: 2 * atOnce})
+		if err != nil {
+			return err
+		}
+		unfolded := slices.DeleteFunc(matches.First, func(c Candidate) bool { return p.groups[c.ID] != nil })
+		err = p.each(ctx, unfolded, func(_ int, d readDocument[D]) {
+			f := d.text.Fingerprint("", "")
+			if d.text.Canonical != "" || !f.Valid() {
+				return
+			}
+			i := slices.IndexFunc(aliases, func(a alias) bool {
+				return a.canonical == d.text.URL && a.fingerprint.Valid() && a.fingerprint.near(f)
+			})
+			if i >= 0 {
+				found(i, d)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
