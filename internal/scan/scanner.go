@@ -185,8 +185,12 @@ func (s *Scanner) tag(i int) bool {
 // attribute reads the attribute that begins at i.
 func attribute(src []byte, i int) (name, value []byte, next int) {
 	from := i
-	for i++; i < len(src) && src[i] != '=' && !endsName(src[i]); {
-		i++
+	if rest := src[i:]; len(rest) > 7 && string(rest[:7]) == `class="` { // most attributes
+		i += len("class")
+	} else {
+		for i++; i < len(src) && src[i] != '=' && !endsName(src[i]); {
+			i++
+		}
 	}
 	name = src[from:i]
 	if i = skipSpace(src, i); i == len(src) || src[i] != '=' {
@@ -235,6 +239,22 @@ func (a Attrs) Get(name string) (value []byte, ok bool) {
 }
 
 func lookup(name []byte) atom.Atom {
+	switch string(name) { // most tags, without a hash
+	case "a":
+		return atom.A
+	case "p":
+		return atom.P
+	case "li":
+		return atom.Li
+	case "td":
+		return atom.Td
+	case "div":
+		return atom.Div
+	case "span":
+		return atom.Span
+	case "code":
+		return atom.Code
+	}
 	var lower [16]byte
 	if len(name) > len(lower) {
 		return 0

@@ -3,8 +3,10 @@ package visit
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"io"
+	"hash"
+	"hash/crc32"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -110,22 +112,33 @@ func contentHash(doc *index.Document) string {
 	}
 	sum := sha256.New()
 	_ = json.NewEncoder(sum).Encode(hashed) // a hash takes everything, and no field can fail
-	_, _ = io.WriteString(sum, doc.Text)
+	writeText(sum, doc.Text, make([]byte, pieceBytes))
 	return page.Short(sum.Sum(nil))
 }
 
 // ownHash names what a page says apart from its template.
 func ownHash(doc *index.Document) string {
-	sum := sha256.New()
+	sum := crc32.NewIEEE()                                                                                    // a collision would only keep a date
 	_ = json.NewEncoder(sum).Encode(hashedDocument{Title: doc.Title, Fields: convert(doc.Fields, hashField)}) // as above
-	from := 0
+	from, buf := 0, make([]byte, pieceBytes)
 	for _, s := range append(slices.Clip(doc.Template), index.Span{Start: len(doc.Text), End: len(doc.Text)}) {
 		if from <= s.Start && s.Start <= s.End && s.End <= len(doc.Text) {
-			_, _ = io.WriteString(sum, strings.TrimSpace(doc.Text[from:s.Start]))
+			writeText(sum, strings.TrimSpace(doc.Text[from:s.Start]), buf)
 			from = s.End
 		}
 	}
-	return page.Short(sum.Sum(nil))
+	return strconv.FormatUint(uint64(sum.Sum32()), 36)
+}
+
+const pieceBytes = 1024
+
+// writeText copies a text in pieces, where io.WriteString would make a copy of all of it.
+func writeText(sum hash.Hash, text string, buf []byte) {
+	for text != "" {
+		n := copy(buf, text)
+		sum.Write(buf[:n])
+		text = text[n:]
+	}
 }
 
 func hashField(f field.Field) hashedField {

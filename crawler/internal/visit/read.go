@@ -103,8 +103,10 @@ func (v *Visitor) interpret(r *Result, in *extract.Input, res *extract.Result, x
 	}
 
 	r.Document = document(in, res)
-	if target := refs.resolve(res.Canonical); res.Canonical != "" && !page.IsBadURL(target) && v.URLs.Key(target) != key {
-		r.Document.Canonical = target
+	if res.Canonical != "" {
+		if target := refs.resolve(res.Canonical); !page.IsBadURL(target) && v.URLs.Key(target) != key {
+			r.Document.Canonical = target
+		}
 	}
 	r.Content.Hash, r.Content.OwnHash = contentHash(r.Document), ownHash(r.Document)
 	if !res.Modified.IsZero() {

@@ -2,7 +2,10 @@
 // between words, one line break between blocks, and none at either end.
 package flow
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A Builder collects text, which must be valid UTF-8. It drops soft hyphens and
 // control characters, and reads a no-break space as a space. The zero value is
@@ -22,6 +25,13 @@ func (b *Builder) write(text []byte, newline byte) {
 	n, gap := len(b.buf), b.gap
 	buf := slices.Grow(b.buf, len(text)+1)[:n+len(text)+1]
 	for i := 0; i < len(text); i++ {
+		for gap == 0 && n > 0 && i+8 < len(text) && isPlain(binary.LittleEndian.Uint64(text[i:])) {
+			copy(buf[n:n+8], text[i:i+8])
+			n, i = n+8, i+8
+			if buf[n-1] == ' ' {
+				n, gap = n-1, ' '
+			}
+		}
 		c := text[i]
 		if c <= ' ' || c >= 0x7F {
 			switch {
@@ -59,6 +69,15 @@ func (b *Builder) write(text []byte, newline byte) {
 		n++
 	}
 	b.buf, b.gap = buf[:n], gap
+}
+
+// isPlain reports whether eight bytes are printable ASCII with no two spaces in
+// a row, as most of a text is, and so can be copied at once.
+func isPlain(eight uint64) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	unprintable := (eight | (eight + ones) | (eight - ' '*ones)) & highs
+	spaces := ^(eight + (0x80-'!')*ones) & highs
+	return unprintable == 0 && spaces&(spaces<<8) == 0
 }
 
 // Space ends the current word.

@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -24,4 +25,23 @@ func TestOneSpaceBetweenWordsHoweverTheTextIsSplit(t *testing.T) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})
+}
+
+func TestLongRunsReadAsSingleCharactersDo(t *testing.T) {
+	pieces := []string{"a", "word", "longerword", " ", " ", "  ", "\n", "\x7f", "\x1f", "~", "!", "ä", "\u00a0", "\u00ad"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		var text string
+		for range 20 {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		var whole, single flow.Builder
+		whole.WriteLines([]byte(text))
+		for _, r := range text {
+			single.WriteLines([]byte(string(r)))
+		}
+		if whole.String() != single.String() {
+			t.Fatalf("%q reads as %q, want %q", text, whole.String(), single.String())
+		}
+	}
 }

@@ -34,6 +34,15 @@ func (a Attributes) isEmpty() bool {
 	return len(a.Tag) <= len("/>")
 }
 
+// mayHaveID is false for a tag with nothing but a class, as most spans are.
+func (a Attributes) mayHaveID() bool {
+	const class = ` class="`
+	if a.Node != nil || len(a.Tag) < len(class)+2 || string(a.Tag[:len(class)]) != class {
+		return true
+	}
+	return bytes.IndexByte(a.Tag[len(class):], '"') != len(a.Tag)-len(class)-len(`">`)
+}
+
 // id returns the name by which a fragment leads to the element.
 func (a Attributes) id(tag atom.Atom) string {
 	id := a.get("id")

@@ -44,6 +44,12 @@ type Finder struct {
 
 // Start takes a start tag.
 func (f *Finder) Start(tag atom.Atom, d dom.Display, attrs Attributes, text *flow.Builder) {
+	switch {
+	case d == dom.Block || tag == atom.A || tag == atom.Body || f.outline.heading.level > 0:
+	case tag == atom.Span && attrs.mayHaveID():
+	default:
+		return // as for most tags
+	}
 	f.regions.software = f.Rules
 	f.outline.start(tag, d, attrs, text)
 	f.regions.start(tag, d, attrs, text)
@@ -51,8 +57,10 @@ func (f *Finder) Start(tag atom.Atom, d dom.Display, attrs Attributes, text *flo
 
 // End takes an end tag.
 func (f *Finder) End(tag atom.Atom, d dom.Display, text *flow.Builder) {
-	f.outline.end(tag, d, text)
-	f.regions.end(tag, d, text)
+	if d == dom.Block || tag == atom.A {
+		f.outline.end(tag, d, text)
+		f.regions.end(tag, d, text)
+	}
 }
 
 // InContent reports whether an article or the main content is open.
