@@ -52,7 +52,7 @@ func answerItems(w http.ResponseWriter, body string, status func(document string
 }
 
 func TestBulkRequestsAreBounded(t *testing.T) {
-	const limit = 2000
+	const limit = 4000
 	docs := []*index.Document{page("large", strings.Repeat("word ", limit))}
 	for n := range 40 {
 		docs = append(docs, page(fmt.Sprint(n), "small"))

@@ -9,6 +9,8 @@
 //	~egate       the same for a part of openGardenGate, or for Wi-Fi as one word
 //	<dgartna     a long stem backwards, so that a compound is found by its end
 //	=wifi=wi-fi  an entry of the dictionary, from which corrections come
+//	^erun        one of the first three kinds, for a word of the template
+//	@9f86d081…   a digest of the URL, by which a canonical is found
 //
 // Stored indexes hold terms: a change to how they are made needs a new format version.
 package fulltext

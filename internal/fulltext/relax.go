@@ -13,18 +13,17 @@ const (
 	relaxedPerWord = 120
 )
 
-// enough reports whether the matches are more than few, apart from twins and listings. The
-// answer must not depend on how many of them were kept.
+// enough reports whether the matches are more than few, listings aside. Those of a longer
+// list are not counted, as the answer must not depend on how many were kept.
 func (s *selection) enough() bool {
-	if s.Total-len(s.Twins) >= rescored {
-		return true
+	content := 0
+	for _, c := range s.First {
+		if !c.Listing {
+			content++
+		}
 	}
-	folded := selection{Matches: Matches{Total: s.Total, First: slices.Clone(s.First), Twins: s.Twins}}
-	folded.fold(false)
-	return folded.Total >= rescored || len(slices.DeleteFunc(folded.First, isListing)) >= few
+	return content >= few || s.Total >= rescored
 }
-
-func isListing(c Candidate) bool { return c.Listing }
 
 // yieldToContent moves the best few of the relaxed matches before the complete ones, so many,
 // if those are all listings. A listing may have each word from another page that it lists.
