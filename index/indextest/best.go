@@ -26,6 +26,11 @@ func testBestMatch(t *testing.T, open func(t *testing.T) Index) {
 		{"TextWithoutSpaces", withoutSpaces},
 		{"Stemmers", stemmers},
 		{"Sections", sections},
+		{"Templates", templates},
+		{"Listings", listings},
+		{"Twins", twins},
+		{"PagesOfTwins", twinPaging},
+		{"BuiltInFacets", builtInFacets},
 		{"AnyTextIsAQuery", anyTextAtBest},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, open(t)) })
@@ -82,7 +87,7 @@ func relaxedPaging(t *testing.T, x Index) {
 	var docs []*index.Document
 	for n := range 70 {
 		text := []string{"apple fruit", "pear plum fruit"}[n%2]
-		docs = append(docs, with(page(fmt.Sprint(n), text+strings.Repeat(" and", n%7)), func(d *index.Document) { d.Modified = day(n) }))
+		docs = append(docs, with(page(fmt.Sprint(n), fmt.Sprint(text, strings.Repeat(" and", n%7), " ", n)), func(d *index.Document) { d.Modified = day(n) }))
 	}
 	upsert(t, x, docs...)
 	equal(t, "the total if enough have all words", search(t, x, best("pear plum")).Total, 35)
@@ -112,10 +117,10 @@ func corrections(t *testing.T, x Index) {
 	upsert(t, x,
 		page("a", "The password for accommodation, error E4012, word70, 2024 and a form"),
 		page("b", "A password, to pass; call max_parallel_workers or PyModule_Check on the farm"),
-		page("c", "passport form"),
+		page("c", "passport form, fomrat"),
 		in("de", "d", "Gebühren"))
 	answers(t, x, best(""), map[string]string{
-		"pasword": "a b > password", "Passwrod?": "a b > Password?", "passw": "a b > password", "fxrm": "a c > form",
+		"pasword": "a b > password", "Passwrod?": "a b > Password?", "passw": "a b > password", "fomr": "a c > form", "fxrm": "a c > form",
 		"acomodation": "a > accommodation", "fxxm": "", "pxsswxxd": "", "gebuhrne": "d > gebühren", "geb": "d > gebühren",
 		"acco farm": "b ~", "pasword -farm": "a > password -farm", "pasword OR passport": "a b c > password OR passport",
 		"max_parllel_workers": "b > max_parallel_workers", "PyMofule_Check": "b > PyModule_Check", "pasword-farm": "a b > password-farm",
@@ -193,7 +198,7 @@ func anyTextAtBest(t *testing.T, x Index) {
 	}
 	long := strings.Join(words, " ")
 	for _, language := range []string{"en", "de", "", "fr", "nl", "sv", "fi", "ru"} {
-		upsert(t, x, in(language, "in"+language, long))
+		upsert(t, x, in(language, "in"+language, long+" in"+language))
 	}
 	for _, text := range []string{
 		`"`, "*", "-", "a.", ".a", "a..b", "_", "a_", "½", "x½y.ﷺ", "\x00", "\xff\xfe", "\u0301", "OR a OR", "a.b OR c.d", "%_\\", "qzx(wvk|", "Ⅷa-\u037a 'b",

@@ -74,11 +74,12 @@ INSERT INTO totals VALUES (0, 0, 0);
 // formatVersion2 has other terms, which [Index.reindex] makes from the contents.
 const formatVersion2 = `
 ALTER TABLE contents ADD COLUMN sections BLOB NOT NULL DEFAULT x'';
+ALTER TABLE documents ADD COLUMN fingerprint BLOB NOT NULL DEFAULT x'';
 ALTER TABLE totals ADD COLUMN languages INTEGER NOT NULL DEFAULT 0; -- of all documents there ever were
 
 DROP TABLE terms;
 CREATE VIRTUAL TABLE terms USING fts5 (
-	title, fields, headings, body, labels, content = '', contentless_delete = 1, tokenize = spinne
+	title, fields, headings, body, entries, labels, content = '', contentless_delete = 1, tokenize = spinne
 );
 INSERT INTO terms (terms, rank) VALUES ('hashsize', 16777216);
 UPDATE documents SET label = acl WHERE label != acl;

@@ -1,12 +1,9 @@
 package fulltext
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
-// gap is a term that no query has. It follows each field value and heading, and
-// stands for words past the limit of a vocabulary.
+// gap is a term that no query has. It follows each field value and heading, parts
+// titles, and stands for words past the limit of a vocabulary.
 const gap = "_"
 
 // maxEntries bounds what one document adds to the dictionary.
@@ -41,20 +38,24 @@ func (a *Analyzer) Begin(t *Text) {
 }
 
 // Entries returns the document's entries for the dictionary, once [Analyzer.Terms]
-// was called for each part. They are among its terms too,
-// which is how a search learns whether a reader's documents have them.
-func (a *Analyzer) Entries() []string {
-	slices.Sort(a.entries)
-	a.entries = slices.Compact(a.entries)
-	return a.entries
-}
+// was called for each part. Some may be repeated. An index must be able to count the
+// documents that have one, since no other term says who may know a spelling.
+func (a *Analyzer) Entries() []string { return a.entries }
 
 // Terms calls emit with the terms of one part of the document, in order. A word
 // can have several: all but its first are marked as being in the same place.
 func (a *Analyzer) Terms(part Part, emit func(term string, samePlace bool) error) error {
 	var words, names vocabulary
+	first := true
 	for piece := range a.text.pieces(part) {
+		if part == Title && !first {
+			if err := emit(gap, false); err != nil {
+				return err
+			}
+		}
+		first = false
 		a.tokenizer.reset(piece, a.text.Languages)
+		a.tokenizer.template = a.text.templateOf(part)
 		for a.tokenizer.next() {
 			if err := a.emitWord(&words, &names, emit); err != nil {
 				return err
@@ -65,6 +66,9 @@ func (a *Analyzer) Terms(part Part, emit func(term string, samePlace bool) error
 				return err
 			}
 		}
+	}
+	if part == Fields {
+		return emit(addressTerm(a.text.URL), false)
 	}
 	return nil
 }
@@ -84,17 +88,19 @@ func (a *Analyzer) emitWord(words, names *vocabulary, emit func(string, bool) er
 }
 
 func (a *Analyzer) emitTerms(w *wordTerms, samePlace, withEntry bool, emit func(string, bool) error) error {
+	if a.tokenizer.inTemplate() {
+		w = w.inTemplate()
+	}
 	for i, term := range w.terms {
 		if err := emit(term, samePlace || i > 0); err != nil {
 			return err
 		}
 	}
-	if !withEntry || w.enteredIn == a.document || w.entry == "" || len(a.entries) == maxEntries {
-		return nil
+	if withEntry && w.enteredIn != a.document && w.entry != "" && len(a.entries) < maxEntries {
+		w.enteredIn = a.document
+		a.entries = append(a.entries, w.entry)
 	}
-	w.enteredIn = a.document
-	a.entries = append(a.entries, w.entry)
-	return emit(w.entry, true)
+	return nil
 }
 
 // A vocabulary bounds the distinct words of one part. Each costs a stemming, and

@@ -15,9 +15,18 @@ type Reading struct {
 	// Weight is 1 for the words that were typed, in any of their forms, and less
 	// for what else they may mean.
 	Weight float64
+	// Template says that the terms may be in the template. See [Reading.Choices].
+	Template bool
 
 	languages Languages
 	group     int
+}
+
+// English reports whether a document under the English rules alone can have the reading.
+func (r *Reading) English() bool {
+	return !slices.ContainsFunc(r.Terms, func(term string) bool {
+		return !strings.HasPrefix(strings.TrimPrefix(term, derivedMark), rules[en].letter)
+	})
 }
 
 // The weights of readings.
@@ -54,7 +63,7 @@ func (item *Item) add(l language, terms []string, prefix bool, weight float64) {
 			return
 		}
 	}
-	item.Readings = append(item.Readings, Reading{terms, prefix, weight, 1 << l, item.groups})
+	item.Readings = append(item.Readings, Reading{Terms: terms, Prefix: prefix, Weight: weight, languages: 1 << l, group: item.groups})
 }
 
 // addPhrase adds the readings of words in a row.
@@ -143,7 +152,9 @@ func (item *Item) addSplits(languages Languages) {
 	}
 	for i := shortestPart; i <= len(letters)-shortestPart; i++ {
 		a, b := string(letters[:i]), string(letters[i:])
-		if stopLanguages(a)&(1<<en|1<<de) == 0 { // "anarray" is rather a slip than "an array"
+		// "anarray" and "comand" are rather slips, but "login" is "log in".
+		stop := func(part string) bool { return stopLanguages(part)&(1<<en|1<<de) != 0 }
+		if !stop(a) && (!stop(b) || b == "in" || b == "on") {
 			item.addPhrase(phraseOf(a, b), false, respeltWeight, languages)
 		}
 	}

@@ -185,11 +185,12 @@ func (s *Scanner) tag(i int) bool {
 // attribute reads the attribute that begins at i.
 func attribute(src []byte, i int) (name, value []byte, next int) {
 	from := i
-	for i++; i < len(src) && src[i] > '>'; { // letters, which end no name
-		i++
-	}
-	for i < len(src) && src[i] != '=' && !endsName(src[i]) {
-		i++
+	if rest := src[i:]; len(rest) > 7 && string(rest[:7]) == `class="` { // most attributes
+		i += len("class")
+	} else {
+		for i++; i < len(src) && src[i] != '=' && !endsName(src[i]); {
+			i++
+		}
 	}
 	name = src[from:i]
 	if i = skipSpace(src, i); i == len(src) || src[i] != '=' {
@@ -238,8 +239,7 @@ func (a Attrs) Get(name string) (value []byte, ok bool) {
 }
 
 func lookup(name []byte) atom.Atom {
-	// Most tags are one of these, and comparing is quicker than hashing.
-	switch string(name) {
+	switch string(name) { // most tags, without a hash
 	case "a":
 		return atom.A
 	case "p":
@@ -250,10 +250,10 @@ func lookup(name []byte) atom.Atom {
 		return atom.Td
 	case "div":
 		return atom.Div
-	case "code":
-		return atom.Code
 	case "span":
 		return atom.Span
+	case "code":
+		return atom.Code
 	}
 	var lower [16]byte
 	if len(name) > len(lower) {

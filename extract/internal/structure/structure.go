@@ -44,16 +44,20 @@ type Finder struct {
 
 // Start takes a start tag.
 func (f *Finder) Start(tag atom.Atom, d dom.Display, attrs Attributes, text *flow.Builder) {
-	f.outline.start(tag, d, attrs, text)
-	if d != dom.Inline || tag == atom.A || tag == atom.Body {
-		f.regions.software = f.Rules
-		f.regions.start(tag, d, attrs, text)
+	switch {
+	case d == dom.Block || tag == atom.A || tag == atom.Body || f.outline.heading.level > 0:
+	case tag == atom.Span && attrs.mayHaveID():
+	default:
+		return // as for most tags
 	}
+	f.regions.software = f.Rules
+	f.outline.start(tag, d, attrs, text)
+	f.regions.start(tag, d, attrs, text)
 }
 
 // End takes an end tag.
 func (f *Finder) End(tag atom.Atom, d dom.Display, text *flow.Builder) {
-	if d != dom.Inline || tag == atom.A {
+	if d == dom.Block || tag == atom.A {
 		f.outline.end(tag, d, text)
 		f.regions.end(tag, d, text)
 	}
