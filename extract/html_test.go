@@ -57,8 +57,10 @@ var textCases = []struct{ name, html, text string }{
 	{"style sheet", "<style>/* { */ @media screen{.tabs{display:grid}} .tags>i,b:after{display:inline-block}</style>" +
 		"<p class=tabs><i>one</i><i>two</i><p class=tags><i>three</i><i>four</i><p><i>who</i><b>le</b>", "one two\nthree four\nwhole"},
 	{"neighbouring links", "<a href=a>pricing</a><a href=b>careers</a> <a href=c>Ver</a><a href=c>trag</a>", "pricing careers Vertrag"},
-	{"neighbouring words", "<span>Men&uuml;</span><span>&Uuml;ber</span> <span>Ver</span><span>trag</span> <del>old</del><ins>new</ins>", "Menü Über Vertrag old new"},
-	{"highlighted code", `<pre><span style="display:flex"><span><span>get</span><span>Value</span></span></span></pre>`, "getValue"},
+	{"neighbouring words", "<i class=a>Men&uuml;</i><i class=a>&Uuml;ber</i> <i class=a>Ver</i><i class=b>trag</i> <del>old</del><ins>new</ins>", "Menü Über Vertrag old new"},
+	{"plain neighbours", `<span>Power</span><span>Point</span> <span style="margin-right:4px">one</span>two`, "PowerPoint one two"},
+	{"placeholder", `<input type=search placeholder=Find><input value=typed placeholder=unseen>`, "Find typed"},
+	{"highlighted code", `<pre><span style="display:flex"><span><span class=a>get</span><span class=b>Value</span></span></span></pre>`, "getValue"},
 	{"initials", `<span style="float:left">O</span>nce <b>Java</b>Script`, "Once JavaScript"},
 	{"footnotes", "parking<sup>1</sup> fee<sup><a href=#a>a</a></sup> <sup>2</sup>See 10<sup>3</sup>", "parking 1 fee a 2 See 10 3"},
 	{"raised and lowered parts of words", "1<sup>st</sup> m<sup>2</sup> H<sub>2</sub>O", "1st m2 H2O"},

@@ -43,6 +43,7 @@ func TestTitleAndText(t *testing.T) {
 	for text, want := range map[string][2]string{
 		"---\ntitle: 'A: B'\n---\n# C":                      {"A: B", "C"},
 		"---\nno mapping\n\n---\nrest":                      {"", "no mapping\nrest"},
+		"---\nlayout: post\nNote: read this\n---\nrest":     {"", "rest\nNote: read this"},
 		"Put a <script> tag in.\n\nMore":                    {"", "Put a <script> tag in.\nMore"},
 		"<details><summary>Why</summary>So</details>":       {"", "Why\nSo"},
 		"<meta http-equiv=refresh content='0;url=/a'>\n\nb": {"", "b"},

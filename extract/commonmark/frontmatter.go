@@ -2,6 +2,7 @@ package commonmark
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -15,7 +16,7 @@ const maxFrontMatter = 16 << 10
 var frontMatter = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)`)
 
 // cutFrontMatter takes the YAML mapping from the start of a text. Anything else
-// between two rules stays text.
+// between two rules stays text, and prose under an unknown key moves to the end.
 func cutFrontMatter(text []byte) (p document.Properties, rest []byte) {
 	m := frontMatter.FindSubmatch(text[:min(len(text), maxFrontMatter)])
 	if m == nil {
@@ -45,9 +46,13 @@ func cutFrontMatter(text []byte) (p document.Properties, rest []byte) {
 			p.Created = value
 		case "lastmod", "updated":
 			p.Modified = value
+		default:
+			if strings.Contains(strings.TrimSpace(value), " ") {
+				rest = append(rest, "\n\n"+textOf(entry.Key)+": "+value...)
+			}
 		}
 	}
-	return p, text[len(m[0]):]
+	return p, slices.Concat(text[len(m[0]):], rest)
 }
 
 // textOf returns a value as it is written, and a list with commas.

@@ -52,7 +52,10 @@ func spellings(name string) []string {
 }
 
 func nameInURL(address string) string {
-	name, _, _ := strings.Cut(path.Base(weburl.Path(address)), ";")
+	name := strings.Trim(path.Base(weburl.Path(address)), "/")
+	if before, _, _ := strings.Cut(name, ";"); path.Ext(before) != "" { // parameters follow
+		name = before
+	}
 	return tidyName(unescaped(name))
 }
 
@@ -74,7 +77,8 @@ func givenName(h http.Header) string {
 	if decoded, err := new(mime.WordDecoder).DecodeHeader(name); err == nil {
 		name = decoded
 	}
-	return tidyName(unescaped(name))
+	name = unescaped(name)
+	return tidyName(name[strings.LastIndexAny(name, `/\`)+1:])
 }
 
 func unescaped(name string) string {
@@ -84,9 +88,8 @@ func unescaped(name string) string {
 	return name
 }
 
-// tidyName returns a name without folders, as one line of text.
+// tidyName returns a name as one line of text.
 func tidyName(name string) string {
-	name = name[strings.LastIndexAny(name, `/\`)+1:]
 	return strings.Trim(page.Line(string(textfile.Decode([]byte(name))), maxNameBytes), ". ")
 }
 

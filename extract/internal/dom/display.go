@@ -129,7 +129,10 @@ func LabelAttr(tag atom.Atom, attr func(name string) []byte) string {
 	switch strings.ToLower(string(attr("type"))) {
 	case "image":
 		return "alt"
-	case "submit", "button", "reset", "", "text", "email", "tel", "url", "number":
+	case "submit", "button", "reset", "", "text", "search", "email", "tel", "url", "number":
+		if len(attr("value")) == 0 {
+			return "placeholder"
+		}
 		return "value"
 	}
 	return ""

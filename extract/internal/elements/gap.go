@@ -131,8 +131,8 @@ func (s *Stack) inCode() bool {
 }
 
 // looksApart guesses what style sheets in other files do. Where one element ends
-// and the next begins, two links are two words, as are a word and its correction,
-// and a capital begins a word.
+// and the next begins, two links are two words, as are a word and its correction.
+// Between two that have classes, a capital or a digit begins a word.
 func (s *Stack) looksApart(left, right []byte) bool {
 	find := func(isEnd bool, tags ...atom.Atom) *Element {
 		for i := range s.gap.borders {
@@ -150,6 +150,12 @@ func (s *Stack) looksApart(left, right []byte) bool {
 	}
 	if find(true, atom.Del, atom.S, atom.Strike) != nil && find(false, atom.Del, atom.S, atom.Strike) == nil {
 		return true
+	}
+	isStyled := func(isEnd bool) bool {
+		return slices.ContainsFunc(s.gap.borders, func(b border) bool { return b.isEnd == isEnd && len(b.element.attr("class")) > 0 })
+	}
+	if !isStyled(true) || !isStyled(false) {
+		return false
 	}
 	last, _ := utf8.DecodeLastRune(left)
 	next, _ := utf8.DecodeRune(right)

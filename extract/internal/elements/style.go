@@ -34,11 +34,16 @@ func layoutOf(declarations []byte) (l layout) {
 		case bytes.EqualFold(name, []byte("display")):
 			l |= layoutOfDisplay(strings.ToLower(string(value)))
 		case bytes.EqualFold(name, []byte("float")) && !bytes.EqualFold(value, []byte("none")),
-			bytes.EqualFold(name, []byte("position")) && bytes.EqualFold(value, []byte("absolute")):
+			bytes.EqualFold(name, []byte("position")) && bytes.EqualFold(value, []byte("absolute")),
+			isSideMargin(name) && bytes.ContainsAny(value, "123456789") && value[0] != '-':
 			l |= ownBox
 		}
 	}
 	return l
+}
+
+func isSideMargin(name []byte) bool {
+	return string(name) == "margin-left" || string(name) == "margin-right" || bytes.HasPrefix(name, []byte("margin-inline"))
 }
 
 func layoutOfDisplay(value string) layout {
