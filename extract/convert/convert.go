@@ -15,7 +15,6 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -53,13 +52,13 @@ type Config struct {
 	MaxOutput int
 }
 
-// New returns an extractor for the types of the converters. It runs at most one
-// program for each CPU at a time. Its error names every mistake, and every program
-// that is not installed.
+// New returns an extractor for the types of the converters. Each call runs a
+// program of its own, so one that hangs holds up no other. The error names every
+// mistake, and every program that is not installed.
 func New(c Config) (extract.Extractor, error) {
 	r := &runner{
-		commands: map[string][]string{}, slots: make(chan struct{}, runtime.GOMAXPROCS(0)),
-		timeout: cmp.Or(c.Timeout, 10*time.Minute), maxOutput: cmp.Or(c.MaxOutput, 50e6),
+		commands: map[string][]string{},
+		timeout:  cmp.Or(c.Timeout, 10*time.Minute), maxOutput: cmp.Or(c.MaxOutput, 50e6),
 	}
 	f := &document.Format{Revision: fmt.Sprint(behaviour, r.maxOutput), Finisher: document.NewFinisher(c.Markdown), Read: r.read}
 	var errs []error

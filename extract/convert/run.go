@@ -24,19 +24,12 @@ const (
 // A runner runs programs within limits.
 type runner struct {
 	commands  map[string][]string // by media type
-	slots     chan struct{}
 	timeout   time.Duration
 	maxOutput int
 }
 
 // run returns what the program for its type writes for a file.
 func (r *runner) run(ctx context.Context, mediaType string, body []byte) ([]byte, error) {
-	select {
-	case r.slots <- struct{}{}:
-		defer func() { <-r.slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 	folder, err := os.MkdirTemp("", "spinne-convert")
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"image"
 	"image/png"
 	"strings"
 
@@ -50,8 +51,14 @@ func (f *file) recognize(ctx context.Context, page requests.Page) (string, error
 	if err != nil {
 		return "", err
 	}
+	// Gray is a third of the work for the encoder and for the OCR.
+	gray := image.NewGray(picture.Rect)
+	for i := range gray.Pix {
+		red, green, blue := int(picture.Pix[4*i]), int(picture.Pix[4*i+1]), int(picture.Pix[4*i+2])
+		gray.Pix[i] = byte((3*red + 6*green + blue) / 10)
+	}
 	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, picture); err != nil {
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, gray); err != nil {
 		return "", fmt.Errorf("its picture cannot be made: %w", err)
 	}
 	res, err := f.ocr.Extract(ctx, &extract.Input{MediaType: scanType, Body: file.Bytes()})
