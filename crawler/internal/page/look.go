@@ -74,7 +74,11 @@ func (a *FetchResult) Look() Look {
 				return strings.Contains(face.Title, strings.TrimSpace(line))
 			}), "")
 		}
-		l.Exact, l.Loose = checksum(withoutIDs(text, false)), checksum(withoutIDs(text, true))
+		words := withoutIDs(text, false)
+		if strings.Count(words, " ") < 2 { // one word and a number, as in "Order 4711000", are no notice
+			words = text
+		}
+		l.Exact, l.Loose = checksum(words), checksum(withoutIDs(text, true))
 	}
 	l.Target = TargetOf(face.URL)
 	return l

@@ -67,6 +67,7 @@ func TestGroups(t *testing.T) {
 		{"under their own headings", 4, distinct, func(i int) text { return text{distinct(i).title, distinct(i).title + "\nPlease sign in"} }, true},
 		{"under their own titles", 4, distinct, func(i int) text { return text{distinct(i).title, "Accept our cookies"} }, true},
 		{"a rewrite", 9, distinct, func(i int) text { return text{distinct(i).title, fmt.Sprint("New text ", i)} }, false},
+		{"a word and a long number", 9, distinct, func(i int) text { return text{distinct(i).title, fmt.Sprint("Order ", 4711000+i)} }, false},
 		{"one title for all", 9, distinct, func(i int) text { return text{"Acme", distinct(i).text} }, false},
 	} {
 		g := NewGroups(&page.Rules{}, nil)
