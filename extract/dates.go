@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"strings"
 	"time"
 
 	"golang.org/x/net/html/atom"
@@ -38,8 +39,8 @@ func (w *walker) addStamp(attr string) {
 }
 
 // addStamps takes the dates that are the page's own, and not those of a sidebar.
-// A time element that does not say what it is counts near the start, as a
-// byline's, or if it is the only one.
+// A time element that does not say what it is counts in a byline that is in the
+// content, near the start or the only one.
 func (m *metadata) addStamps(stamps []stamp, page *structure.Page) {
 	const maxLead = 300
 	var unnamed []stamp
@@ -61,10 +62,23 @@ func (m *metadata) addStamps(stamps []stamp, page *structure.Page) {
 		return
 	}
 	first := unnamed[0]
-	isByline := len(unnamed) == 1 || page.OwnBefore(first.at) <= maxLead
-	if _, err := dates.Parse(first.value); isByline && err == nil && len(first.value) >= len(time.DateOnly) {
+	isPlaced := len(unnamed) == 1 || first.inContent || page.OwnBefore(first.at) <= maxLead
+	if _, err := dates.Parse(first.value); isPlaced && isByline(page.Text, first.at) && err == nil && len(first.value) >= len(time.DateOnly) {
 		m.published.add(fromUnnamed, first.value)
 	}
+}
+
+// isByline reports whether the line in which text is added at an offset begins
+// there, or is short and no sentence.
+func isByline(text string, at int) bool {
+	const maxBytes = 120
+	if at == 0 || at == len(text) || text[at] == '\n' {
+		return true
+	}
+	at++
+	rest, _, _ := strings.Cut(text[at:], "\n")
+	line := text[strings.LastIndexByte(text[:at], '\n')+1 : at+len(rest)]
+	return len(line) <= maxBytes && !strings.HasSuffix(line, ".")
 }
 
 // dateOf returns the later of the fields "published" and "modified".

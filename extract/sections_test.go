@@ -26,6 +26,7 @@ func TestSections(t *testing.T) {
 	for _, c := range []struct{ name, html, want string }{
 		{"none", "<p>Text", ""},
 		{"on the heading", "<p>Before<h1 id=a>One</h1>x<div id=no><h2 id=b>Two</h2>y</div><h2>C#</h2>z", "1 One #a|x; 2 Two #b|y; 2 C# #|z"},
+		{"not an earlier one's", "<h2 id=a>One</h2>x<h2 id=a>Two</h2>y", "2 One #a|x; 2 Two #|y"},
 		{"in it", `<div id=content><h2><a name=a></a>One</h2>x`, "2 One #a|x"},
 		{"just before it", `<div id=content><p><a name=a></a></p><h2>One</h2>x<a name=no></a>y<h2>Two</h2>`, "2 One #a|xy; 2 Two #|"},
 		{"around it", `<div id=a><header><h2>One</h2></header>x<h3>Two</h3></div>`, "2 One #a|x; 3 Two #|"},

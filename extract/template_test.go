@@ -38,6 +38,11 @@ func TestTemplate(t *testing.T) {
 		{"names of content", `<p>OWN<div class=menu>Soup</div><div class=card-header>Why?</div><section id=footer>Footers</section><div id=cookie-objects>Jar</div><div class=has-sidebar>Text</div>`, "OWN Soup Why? Footers Jar Text"},
 		{"a name that misleads", `<div class=sidebar-layout><div class=footer>Imprint</div>OWN</div>`, "[Imprint] OWN"},
 		{"a name on most of the prose", `<p>OWN<div class=pagination-first>` + strings.Repeat("OWN ", 20) + "</div>", "OWN" + strings.Repeat(" OWN", 20)},
+		{"answers after main", "<main>Why?</main>" + strings.Repeat("OWN ", 8) + "<footer>Imprint</footer>", "Why?" + strings.Repeat(" OWN", 8) + " [Imprint]"},
+		{"a lead beside the heading", "<header><nav>Menu</nav><h1>Leave</h1>Lead</header><main>OWN</main>", "[Menu] Leave Lead OWN"},
+		{"parts of the content", "<div class=content-sidebar-wrap>OWN</div><div class=card-footer>5 €</div><blockquote><footer>Jo</footer></blockquote>OWN", "OWN 5 € Jo OWN"},
+		{"a table of data", "OWN<div><table><tr><th>A<tr><td>LINKS<td>LINKS</table></div>", "OWN A LINKS LINKS"},
+		{"addresses and downloads", "OWN<ul><li><a href=mailto:a>A</a><li><a href=b.pdf>B</a><li><a href=c.pdf>C</a></ul>", "OWN A B C"},
 		{"a menu by its links", "<div>LINKS</div><p>OWN", "[LINKS] OWN"},
 		{"links in the content", "<main>OWN<div>LINKS</div><div class=related>LINKS</div></main>", "OWN LINKS [LINKS]"},
 		{"links alone", "<h1>Fruit</h1><div>LINKS</div>", "Fruit LINKS"},
@@ -82,7 +87,7 @@ func TestListings(t *testing.T) {
 func TestAPoorTitleGivesWayToTheHeading(t *testing.T) {
 	for title, isPoor := range map[string]bool{
 		"": true, "Untitled Document": true, "it:vpn_setup [Wiki]": true, "vpn [Wiki]": true, "Microsoft Word - vpn.doc": true, "ACME": true,
-		"Remote access – ACME": false, "VPN setup | ACME": false, "Remote access": false,
+		"Remote access – ACME": false, "VPN setup | ACME": false, "Remote access": false, "std::vector": false, "React App": true,
 	} {
 		res := readHTML(t, "<title>"+title+"</title><header><h1><a href=/>ACME</a></h1></header><h1>VPN setup</h1>"+own)
 		switch kept := strings.Join(res.Fields.Texts("page_title"), ""); {
@@ -99,13 +104,15 @@ func TestDatesFromMarkup(t *testing.T) {
 	const sidebar = `<aside><time class=published datetime=2025-01-01>News</time></aside>`
 	for page, want := range map[string]string{
 		sidebar + own: "0001-01-01",
-		sidebar + `<h1>Leave</h1><time datetime=2024-03-05>Tuesday</time>` + own:                                                     "2024-03-05",
-		`<article>` + own + `<footer><time class="dt-published" datetime=2024-03-05></time><time class=updated datetime=2024-04-06>`: "2024-04-06",
-		`<abbr class=published title=2024-03-05T10:00:00Z>Tuesday</abbr>`:                                                            "2024-03-05",
-		`<meta itemprop=datePublished content=2024-03-05>`:                                                                           "2024-03-05",
-		`<meta property=article:published_time content=2024-03-05><time datetime=2020-01-01>`:                                        "2024-03-05",
-		`Doors open at <time datetime=19:30>half past seven</time>`:                                                                  "0001-01-01",
-		strings.Repeat(own, 9) + `<time datetime=1969-07-20>Landing</time> <time datetime=1969-07-24>Return</time>`:                  "0001-01-01",
+		sidebar + `<h1>Leave</h1><time datetime=2024-03-05>Tuesday</time>` + own:                                                                                "2024-03-05",
+		`<article>` + own + `<footer><time class="dt-published" datetime=2024-03-05></time><time class=updated datetime=2024-04-06>`:                            "2024-04-06",
+		`<abbr class=published title=2024-03-05T10:00:00Z>Tuesday</abbr>`:                                                                                       "2024-03-05",
+		`<meta itemprop=datePublished content=2024-03-05>`:                                                                                                      "2024-03-05",
+		`<meta property=article:published_time content=2024-03-05><time datetime=2020-01-01>`:                                                                   "2024-03-05",
+		`<p>We began on <time datetime=1998-06-01>1 June 1998</time> in a garage.`:                                                                              "0001-01-01",
+		`<article>` + strings.Repeat(own, 9) + `<footer>Posted <time datetime=2024-03-05>today</time></footer></article><time datetime=2025-01-01>Later</time>`: "2024-03-05",
+		`Doors open at <time datetime=19:30>half past seven</time>`:                                                                                             "0001-01-01",
+		strings.Repeat(own, 9) + `<time datetime=1969-07-20>Landing</time> <time datetime=1969-07-24>Return</time>`:                                             "0001-01-01",
 	} {
 		res := readHTML(t, page)
 		equal(t, page, res.Date.Format(time.DateOnly), want)
@@ -118,8 +125,11 @@ func TestDatesFromMarkup(t *testing.T) {
 func TestShells(t *testing.T) {
 	for page, want := range map[string]bool{
 		`<div id=app>Loading…</div><script src=app.js></script><noscript>` + own + `</noscript>`: true,
-		`<script src=app.js></script>` + own:                 false,
-		`<img src=a.png><script type=application/ld+json>{}`: false,
+		`<script src=app.js></script>` + own: false,
+		`<div id=app></div><footer>© 2026 A company with a long name. All rights reserved.</footer><script src=a.js></script>`: true,
+		`<p>Room 12, phone 4711<script src=count.js></script>`:                                                                 false,
+		`<img src=a.png><script src=count.js></script>`:                                                                        false,
+		`<img src=a.png><script type=application/ld+json>{}`:                                                                   false,
 	} {
 		equal(t, page, readHTML(t, page).Shell, want)
 	}

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -18,6 +19,8 @@ const (
 	// maxKeptSource is the size of page after which a walker's buffers are too
 	// large to keep for the next one.
 	maxKeptSource = 4 << 20
+	// maxShellBytes is what "Loading" and a line of copyright take.
+	maxShellBytes = 100
 	maxMeta       = 10_000
 )
 
@@ -38,6 +41,9 @@ type walker struct {
 	hasBase   bool
 	hasTitle  bool
 	hasScript bool
+	hasImage  bool
+	// hasMount says that there is an element of a name that frameworks render into.
+	hasMount bool
 	// scriptless is how much of the text is in noscript elements.
 	scriptless int
 }
@@ -84,7 +90,9 @@ func (w *walker) finish(res *Result) {
 		res.Title = title
 	}
 	shown := len(res.Text) - w.scriptless
-	res.Shell = w.hasScript && res.Refresh == nil && shown < structure.MinOwnBytes && len(res.Links) <= 1
+	isBlank := shown == 0 && !w.hasImage && len(res.Links) == 0
+	awaitsScript := (w.hasMount || w.scriptless > 0) && shown < maxShellBytes
+	res.Shell = w.hasScript && res.Refresh == nil && (isBlank || awaitsScript)
 }
 
 // reset lets go of the page and the result, and keeps the buffers.
@@ -199,6 +207,12 @@ func (w *walker) element() {
 		w.metaElement()
 		if _, isMicrodata := w.Attr("itemprop"); isMicrodata {
 			w.addStamp("content")
+		}
+	case atom.Img:
+		w.hasImage = w.hasImage || w.noscript == 0
+	case atom.Div:
+		if w.layout.text.Len()-w.scriptless < maxShellBytes {
+			w.hasMount = w.hasMount || slices.Contains([]string{"app", "root", "__next", "__nuxt", "___gatsby"}, w.attr("id"))
 		}
 	case atom.Time:
 		w.addStamp("datetime")

@@ -17,11 +17,15 @@ func Known() []crawler.Software {
 }
 
 func generator(name string) []string {
-	return []string{`<meta name="generator" content="` + name, `<meta name='generator' content='` + name}
+	return []string{`<meta name="generator" content="` + name, `<meta name='generator' content='` + name, `<meta name=generator content="` + name, `<meta name=generator content=` + name}
 }
 
 func mediaWiki() crawler.Software {
-	const page = `.*/(index\.php|wiki/).*`
+	const (
+		actions = `edit|submit|history|info|raw|render|credits|purge|watch|unwatch|delete|protect|unprotect|rollback|revert|markpatrolled`
+		special = `Special|Spezial|Spécial|Especial|Speciale|Speciaal|Specjalna|Speciální|Speciális|Speciel|Spesial|Toiminnot|Özel|` +
+			`Istimewa|Служебная|Спеціальна|Ειδικό|خاص|מיוחד|特別|特殊|특수`
+	)
 	return crawler.Software{
 		Software: extract.Software{
 			Name: "mediawiki", Marks: generator("MediaWiki"),
@@ -30,9 +34,9 @@ func mediaWiki() crawler.Software {
 			Facets:   []extract.Facet{{Name: "category", Links: "#mw-normal-catlinks"}},
 		},
 		Actions: []crawler.Action{
-			{What: "an old revision or a comparison", Pattern: page + `[?&](oldid|diff)=.*`},
-			{What: "an action or another view of a page", Pattern: page + `[?&](action|veaction|curid|printable|redirect|mobileaction|useskin|uselang)=.*`},
-			{What: "a special page", Pattern: `.*[/=](Special|Spezial|Spécial|Especial|Speciale|Speciaal|Specjalna|Служебная|特別|特殊)(:|%3A).*`},
+			{What: "an old revision or a comparison", Pattern: `.*[?&](oldid|diff)=.*`},
+			{What: "an action or another view of a page", Pattern: `.*[?&](action=(` + actions + `)|redirect=no|printable=yes|(veaction|curid|mobileaction|useskin|uselang)=.*)(&.*)?`},
+			{What: "a special page", Pattern: `.*[/=](` + special + `)(:|%3A).*`},
 		},
 	}
 }

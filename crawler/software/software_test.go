@@ -20,7 +20,7 @@ func matches(t *testing.T, expr, url string) bool {
 // The tool's tests crawl the real programs. These are addresses that their defaults do not show.
 func TestActions(t *testing.T) {
 	for name, urls := range map[string]map[string]bool{
-		"mediawiki": {"/wiki/Spezial:Suche": true, "/wiki/Leave?action=history": true, "/wiki/Special_offers": false, "/shop?action=list": false},
+		"mediawiki": {"/wiki/Spezial:Suche": true, "/wiki/Leave?action=history": true, "/wiki/Special_offers": false, "/Leave?action=edit&section=1": true, "/?title=A&oldid=3": true, "/shop/index.php?action=show": false},
 		"dokuwiki":  {"/it/vpn?rev=1700000000": true, "/_detail/it/plan.png": true, "/lib/exe/fetch.php?media=it:guide.pdf": false},
 		"wordpress": {"/leave/?replytocom=7": true, "/leave/feed/": true, "/feed-the-cat/": false, "/?p=7": false},
 		"cgit":      {"/a.git/tree/x?id=12ab": true, "/a.git/plain/x": true, "/a.git/tree/log/x": false, "/?ofs=50": false},

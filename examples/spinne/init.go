@@ -120,7 +120,7 @@ func notesOn(f survey.Findings) (notes []note) {
 		add("Login: the server refuses the start page. Fill in the lines for auth; ntlm and kerberos are other kinds.",
 			`# auth: {basic: {user: crawler, password: "${SITE_PASSWORD}"}}`, readers)
 	case "form":
-		add("Login: the start page leads to a form. Fill in the lines for auth, with the names of the form's fields.",
+		add("Login: the start page leads to a form. Fill in the lines for auth, where user and password stand for the names of the form's fields.",
 			"# auth:", "#   form:", "#     login_url: "+quoted(f.URL), "#     fields: {user: crawler}", `#     secrets: {password: "${SITE_PASSWORD}"}`, readers)
 	}
 	if f.JavaScript {

@@ -43,7 +43,7 @@ func (t *tool) showProgress(ctx context.Context, c *crawler.Crawler, kind crawle
 func (t *tool) migrationProgress() func(done, total int) {
 	var last time.Time
 	return func(done, total int) {
-		text := fmt.Sprintf("Migrating the index to the current format: %d of %s", done, counted(total, "document"))
+		text := fmt.Sprintf("Migrating the index to a format that earlier releases cannot open: %d of %s", done, counted(total, "document"))
 		if t.log.Interactive() && !t.serving && done < total {
 			t.log.Status(text)
 			return

@@ -32,10 +32,11 @@ type outline struct {
 	// tools are the texts that generators add to headings.
 	tools []Span
 
-	lists    int     // how many dl elements are open
-	level    int     // of the last section that has one
-	lastTerm string  // the anchor of the last dt, until its dd begins
-	page     Section // the Page and Fragment of the current page
+	lists    int             // how many dl elements are open
+	level    int             // of the last section that has one
+	used     map[string]bool // the anchors so far
+	lastTerm string          // the anchor of the last dt, until its dd begins
+	page     Section         // the Page and Fragment of the current page
 }
 
 // An openHeading is the heading whose end has not come yet. Its offsets are
@@ -183,6 +184,7 @@ func (o *outline) endHeading(text *flow.Builder) {
 		}
 		s.HeadingEnd = text.Start(h.start) + len(line)
 	}
+	s.Fragment = o.firstUse(s.Fragment)
 	if h.level >= termLevel {
 		inTableOfContents := s.Fragment == "" && h.link == Span{h.start, end}
 		if inTableOfContents {
@@ -193,6 +195,18 @@ func (o *outline) endHeading(text *flow.Builder) {
 		o.lastTerm = s.Fragment
 	}
 	o.add(s)
+}
+
+// firstUse returns "" for an anchor that an earlier heading has: it would lead there.
+func (o *outline) firstUse(fragment string) string {
+	if fragment == "" || o.used[fragment] {
+		return ""
+	}
+	if o.used == nil {
+		o.used = map[string]bool{}
+	}
+	o.used[fragment] = true
+	return fragment
 }
 
 // afterHeading takes the anchor from a permalink that directly follows a
@@ -241,7 +255,8 @@ func (o *outline) reset() {
 	o.anchors.forget()
 	clear(o.anchors.blocks[:cap(o.anchors.blocks)])
 	clear(o.anchors.inline[:cap(o.anchors.inline)])
-	*o = outline{sections: o.sections[:0], tools: o.tools[:0], anchors: anchorFinder{blocks: o.anchors.blocks, inline: o.anchors.inline}}
+	clear(o.used)
+	*o = outline{used: o.used, sections: o.sections[:0], tools: o.tools[:0], anchors: anchorFinder{blocks: o.anchors.blocks, inline: o.anchors.inline}}
 }
 
 // finish returns the sections. A heading in the template begins none.

@@ -23,16 +23,19 @@ const (
 type regions struct {
 	software *Rules // or nil
 
-	open     []box
-	tooDeep  int
-	inside   int // how many open boxes are an article or the main content
-	link     openLink
-	counts   counts
-	listing  bool // the software says so
-	facets   []facetValue
-	main     Span // the longest
-	suspects []suspect
-	headings []heading
+	open    []box
+	tooDeep int
+	inside  int // how many open boxes are an article or the main content
+	link    openLink
+	counts  counts
+	listing bool // the software says so
+	facets  []facetValue
+	main    Span // the longest
+	// linkedInMain is counts.linkBytes at its end.
+	linkedInMain int
+	hero         Span // the last header with an h1 that is no link
+	suspects     []suspect
+	headings     []heading
 	// linksAway are the texts of the links to other pages.
 	linksAway []Span
 }
@@ -41,7 +44,8 @@ type regions struct {
 type counts struct {
 	links, inPageLinks, linkBytes int
 	// claims counts what only content has: main elements, and h1 that are no link.
-	claims int
+	claims      int
+	headerCells int
 }
 
 type box struct {
@@ -82,7 +86,7 @@ type facetValue struct {
 func isBox(tag atom.Atom) bool {
 	switch tag {
 	case atom.Div, atom.Section, atom.Nav, atom.Header, atom.Footer, atom.Aside, atom.Main, atom.Article, atom.Dialog,
-		atom.Search, atom.Details, atom.Form, atom.Ul, atom.Ol, atom.Dl, atom.Table, atom.Td, atom.P, atom.H1, atom.H2, atom.H3:
+		atom.Search, atom.Blockquote, atom.Details, atom.Form, atom.Ul, atom.Ol, atom.Dl, atom.Table, atom.Td, atom.P, atom.H1, atom.H2, atom.H3:
 		return true
 	}
 	return false
@@ -100,6 +104,9 @@ func (r *regions) start(tag atom.Atom, d dom.Display, attrs Attributes, text *fl
 		r.endIfInnermost(atom.P, text.Len())
 		if tag == atom.Td || tag == atom.Th || tag == atom.Tr {
 			r.endIfInnermost(atom.Td, text.Len())
+		}
+		if tag == atom.Th {
+			r.counts.headerCells++
 		}
 		if isBox(tag) {
 			r.startBox(tag, attrs, text.Len())
@@ -132,7 +139,7 @@ func (r *regions) endIfInnermost(tag atom.Atom, at int) {
 
 func (r *regions) startLink(attrs Attributes, at int) {
 	href := attrs.get("href")
-	if len(href) == 0 {
+	if len(href) == 0 || isNoPage(href) {
 		return
 	}
 	r.link = openLink{isOpen: true, inPage: href[0] == '#', start: at}
@@ -149,6 +156,15 @@ func (r *regions) startLink(attrs Attributes, at int) {
 	if last := len(r.open) - 1; r.link.facet == "" && last >= 0 && r.open[last].tag == atom.Ul {
 		r.link.facet = r.open[last].facet
 	}
+}
+
+// isNoPage knows addresses and downloads, which no menu is made of.
+func isNoPage(href []byte) bool {
+	switch string(href[bytes.LastIndexByte(href, '.')+1:]) {
+	case "pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "zip":
+		return true
+	}
+	return bytes.HasPrefix(href, []byte("mailto:")) || bytes.HasPrefix(href, []byte("tel:"))
 }
 
 func (r *regions) facetOf(attrs Attributes) string {
@@ -199,6 +215,9 @@ func (r *regions) startBox(tag atom.Atom, attrs Attributes, at int) {
 	if r.software != nil {
 		r.applySoftware(&b, attrs)
 	}
+	if last := len(r.open) - 1; tag == atom.Footer && last >= 0 && r.open[last].tag == atom.Blockquote {
+		b.role = noRole // it names who is quoted
+	}
 	inContent := r.inside > 0
 	if (b.role == framing && inContent) || (b.role == header && (inContent || !r.opensPage(at))) {
 		b.role = maybeTemplate
@@ -242,6 +261,14 @@ func (r *regions) closeTo(depth, at int) {
 	}
 }
 
+// isData reports whether a box that has just ended has a table with header cells, or is a cell of one.
+func (r *regions) isData(b box) bool {
+	if last := len(r.open) - 1; b.tag == atom.Td && last >= 0 {
+		b = r.open[last]
+	}
+	return r.counts.headerCells > b.before.headerCells
+}
+
 // judge notes what a box that ends with some text in it has turned out to be.
 func (r *regions) judge(b box, at int) {
 	words, now := Span{b.start, at}, r.countsAt(at)
@@ -250,7 +277,10 @@ func (r *regions) judge(b box, at int) {
 	suspectAs := func(as role) {
 		r.suspects = append(r.suspects, suspect{words, as, words.length() - (now.linkBytes - b.before.linkBytes)})
 	}
-	isLinkList := links >= 3 && linked >= 0.8
+	isLinkList := links >= 3 && linked >= 0.8 && !r.isData(b)
+	if b.tag == atom.Header && now.claims > b.before.claims && r.main.length() == 0 {
+		r.hero = words
+	}
 	hasHeading := len(r.headings) > 0 && r.headings[len(r.headings)-1].Start >= b.start
 	switch level := dom.LevelOf(b.tag); {
 	case level > 0:
@@ -262,7 +292,7 @@ func (r *regions) judge(b box, at int) {
 	case b.role == mainContent:
 		r.counts.claims++
 		if words.length() > r.main.length() {
-			r.main = words
+			r.main, r.linkedInMain = words, now.linkBytes
 		}
 	case b.role == article, now.claims > b.before.claims && b.role != template:
 	case b.role >= framing, b.role == header && (links > 0 || !hasHeading):

@@ -85,7 +85,7 @@ func roleOfName(name []byte) (strongest role) {
 		var word []byte
 		word, name = cutWord(buf[:0], name)
 		switch string(word) {
-		case "has", "with", "without", "no", "is", "tag", "category": // a state or a subject, as in has-sidebar
+		case "has", "with", "without", "no", "is", "tag", "category", "card", "panel", "content": // a state, a subject or a part of the content
 			if first {
 				return noRole
 			}

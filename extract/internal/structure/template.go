@@ -10,6 +10,9 @@ import (
 // MinOwnBytes is the least text, a heading and a few words, that counts as a page's own.
 const MinOwnBytes = 40
 
+// someProse is a few sentences.
+const someProse = 300
+
 // template decides which parts of a whole text are template. tools are those
 // that the outline has found.
 func (r *regions) template(text *flow.Builder, tools []Span) []Span {
@@ -29,7 +32,12 @@ func (r *regions) template(text *flow.Builder, tools []Span) []Span {
 	// No menu or footer has most of a page's prose, unless there is little.
 	const muchProse = 1000
 	prose := size - r.counts.linkBytes
-	spans := with(func(s suspect) bool { return s.role == template || s.prose <= max(prose/2, muchProse) })
+	spans := with(func(s suspect) bool {
+		if s.role == framing && r.main.length() == 0 {
+			return s.prose <= max(prose/2, someProse)
+		}
+		return s.role == template || s.prose <= max(prose/2, muchProse)
+	})
 	if size-lengthOf(spans) < MinOwnBytes {
 		// A list of links is all that the page has, or a name has misled.
 		spans = with(func(s suspect) bool { return s.role == template || (s.role != noRole && s.length() <= size/2) })
@@ -50,6 +58,11 @@ func (r *regions) outsideMain(size int) []Span {
 		return nil
 	}
 	before, after := Span{0, r.main.Start}, Span{r.main.End, size}
+	// Answers or comments may follow it.
+	prose := after.length() - (r.counts.linkBytes - r.linkedInMain)
+	if prose > max(r.main.length(), someProse) {
+		after = Span{}
+	}
 	var above Span
 	for _, h := range r.headings {
 		switch {
@@ -59,6 +72,9 @@ func (r *regions) outsideMain(size int) []Span {
 		case !h.leadsAway && h.End <= r.main.Start:
 			above = h.Span
 		}
+	}
+	if r.hero.length() > 0 {
+		above = r.hero
 	}
 	return []Span{{0, above.Start}, {above.End, before.End}, after}
 }

@@ -9,9 +9,9 @@ import (
 var (
 	// placeholder matches what programs call a document until someone names it.
 	placeholder = regexp.MustCompile(`(?i)^(|(untitled|unbenanntes|new|neues?) ?(document|dokument|page|seite)?|no title|title|ohne titel|unbenannt|` +
-		`document|dokument|index|default|slide|folie|sheet|tabelle|(powerpoint.)?pr.sentation)[ -]?\d*$`)
+		`(react|vue|vite|angular|create next) app|document|dokument|index|default|slide|folie|sheet|tabelle|(powerpoint.)?pr.sentation)[ -]?\d*$`)
 	// machineName matches the name of a file, or a wiki's id of a page.
-	machineName = regexp.MustCompile(`(?i:\.(html?|php|aspx?|docx?|odt|pdf|pptx?|xlsx?|md|txt))$|^[\p{Ll}\d]+([:_/][\p{Ll}\d:_/.-]+)+( \[.*\])?$|^[\p{Ll}\d.-]+ \[.*\]$`)
+	machineName = regexp.MustCompile(`(?i:\.(html?|php|aspx?|docx?|odt|pdf|pptx?|xlsx?|md|txt))$|^[\p{Ll}\d_.-]+(:[\p{Ll}\d_.-]+)+$|^[\p{Ll}\d:_/.-]+ \[.*\]$`)
 )
 
 // BetterTitle returns the page's heading if its title is a poor one, or else "".

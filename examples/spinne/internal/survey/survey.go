@@ -74,7 +74,7 @@ func Look(ctx context.Context, c *crawler.Crawler, software []extract.Software, 
 	for _, link := range preview.Links {
 		// A link with a query may be an action.
 		u, err := url.Parse(link)
-		isPlain := err == nil && u.Host == home.Host && u.RawQuery == "" && !logout.MatchString(link)
+		isPlain := err == nil && u.Host == home.Host && u.RawQuery == "" && !action.MatchString(link)
 		if isPlain && len(pages) <= maxPages && rules.Test(link).Allowed {
 			pages = append(pages, link)
 		}
@@ -111,7 +111,7 @@ func (s *surveyor) trySitemap(ctx context.Context, url string) {
 
 var (
 	passwordField = regexp.MustCompile(`(?i)<input[^>]*\stype\s*=\s*["']?password`)
-	logout        = regexp.MustCompile(`(?i)(log|sign)[-_]?(out|off)`)
+	action        = regexp.MustCompile(`(?i)(log|sign)[-_]?(in|out|off)|/(feed|wp-admin)\b|special:`)
 )
 
 // readPages takes the start page first.
