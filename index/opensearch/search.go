@@ -5,9 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spinne/spinne/index"
 	"github.com/spinne/spinne/index/internal/backend"
@@ -61,9 +61,18 @@ func (s *search) Statistics(ctx context.Context) (fulltext.Statistics, error) {
 
 // Words implements [fulltext.Index]. Only documents in scope give any.
 func (s *search) Words(ctx context.Context, f fulltext.WordFilter, found func(string)) error {
-	pattern := fmt.Sprintf(`(%s.*)&(=[^=]*%s.*)&(=[^=]{%d,%d}(=.*)?)`, literals([]string{f.Start}), literals(f.Pieces), f.Shortest, max(f.Shortest, f.Longest))
+	pattern := ".." + literals([]string{f.Start}) + ".*"
+	if f.Start == "" {
+		var lengths []string
+		for length := f.Shortest; length <= f.Longest; length++ {
+			lengths = append(lengths, lengthMark(length))
+		}
+		pattern = literals(lengths) + ".*" + literals(f.Pieces) + ".*"
+	}
 	having := allOf(scope(s.Query), query{Regexp: map[string]string{"words": pattern}})
-	_, err := distinct(ctx, s, having, termsAggregation{Field: "words", Include: pattern}, found)
+	_, err := distinct(ctx, s, having, termsAggregation{Field: "words", Include: pattern}, func(word string) {
+		found(strings.TrimLeft(word, "0123456789"))
+	})
 	return err
 }
 
@@ -98,8 +107,11 @@ const window = 10_000
 // Find implements [fulltext.Index].
 func (s *search) Find(ctx context.Context, q *fulltext.Query, o fulltext.Order) (fulltext.Matches, error) {
 	matches := fulltext.Matches{Tally: fulltext.NewTally(s.Facets)}
-	r := searchRequest{Query: matching(q, filters(s.Query)), Sort: sortBy(o), CountAll: true, Stored: nothingStored}
-	for more := true; more; r.CountAll = false {
+	r := searchRequest{Query: matching(q, filters(s.Query)), Sort: sortBy(o), CountAll: true, Stored: nothingStored, Values: []string{"listing"}}
+	if o.Twins {
+		r.Aggregations = sharedKeys()
+	}
+	for more := true; more; r.CountAll, r.Aggregations = false, nil {
 		r.Size = min(o.Keep-len(matches.First), window)
 		answer, err := s.send(ctx, r)
 		if err != nil {
@@ -107,13 +119,17 @@ func (s *search) Find(ctx context.Context, q *fulltext.Query, o fulltext.Order) 
 		}
 		if r.CountAll {
 			matches.Total = answer.Hits.Total.Value
+			if matches.Twins, err = s.twins(ctx, r.Query, answer); err != nil {
+				return matches, err
+			}
+			o.Keep += len(matches.Twins)
 		}
 		for _, h := range answer.Hits.Hits {
 			id, err := s.idOf(h)
 			if err != nil {
 				return matches, err
 			}
-			matches.First, r.After = append(matches.First, fulltext.Candidate{ID: id, Score: h.Score}), h.Sort
+			matches.First, r.After = append(matches.First, fulltext.Candidate{ID: id, Score: h.Score, Listing: h.Values.Listing[0]}), h.Sort
 		}
 		more = len(answer.Hits.Hits) == r.Size && len(matches.First) < o.Keep
 	}

@@ -35,6 +35,11 @@ func (s *search) respell(ctx context.Context, q *Query) (*Query, error) {
 				continue
 			}
 			tried[item.folded()] = true
+			if having, err := s.index.Count(ctx, []Item{item.withTemplate()}); err != nil {
+				return nil, err
+			} else if having[0] > 0 {
+				continue // the template knows it
+			}
 			spelling, err := s.suggest(ctx, item, item == q.last())
 			switch {
 			case err != nil:
@@ -70,14 +75,20 @@ func (s *search) splitRareWords(ctx context.Context, q *Query) ([]int64, error) 
 	if len(q.Items) > longQuery {
 		return counts, nil
 	}
-	split := 0
+	unsplit := map[int][]Reading{}
 	for n := range q.Items {
-		if item := &q.Items[n]; counts[n] < few && item.respellable() && len(item.words) == 1 && split < maxSplit {
+		if item := &q.Items[n]; counts[n] < few && item.respellable() && len(item.words) == 1 && len(unsplit) < maxSplit {
+			unsplit[n] = slices.Clone(item.Readings)
 			item.addSplits(s.statistics.Languages)
-			split++
 		}
 	}
-	return s.counts(ctx, q)
+	after, err := s.counts(ctx, q)
+	for n, readings := range unsplit {
+		if err == nil && after[n] == counts[n] { // of no use
+			q.Items[n].Readings = readings
+		}
+	}
+	return after, err
 }
 
 // suggest returns the spelling of the word in the reader's documents that an item
@@ -87,9 +98,12 @@ func (s *search) suggest(ctx context.Context, item *Item, last bool) (string, er
 	parts := func(spelling string) int { return len(wordsOf(spelling, Span{0, len(spelling)}, MaxPhrase)) }
 	word, digits := []rune(folded), digitsOf(folded)
 	if last && len(word) >= minCompleted && digits == "" {
-		spelling, err := s.commonest(ctx, startingWith(folded), func(other, spelling string) bool {
-			return strings.HasPrefix(other, folded) && parts(spelling) >= len(item.words)
-		})
+		// A word whose last two letters were swapped often starts another: "fiel".
+		n := len(word)
+		swapped := string(word[:n-2]) + string(word[n-1]) + string(word[n-2])
+		spelling, err := s.commonest(ctx, func(other, spelling string) bool {
+			return (strings.HasPrefix(other, folded) || other == swapped) && parts(spelling) >= len(item.words)
+		}, startingWith(folded, n+1, maxWord), startingWith(swapped, n, n))
 		if spelling != "" || err != nil {
 			return spelling, err
 		}
@@ -99,9 +113,9 @@ func (s *search) suggest(ctx context.Context, item *Item, last bool) (string, er
 			break
 		}
 		edits := i + 1
-		spelling, err := s.commonest(ctx, near(word, edits), func(other, spelling string) bool {
+		spelling, err := s.commonest(ctx, func(other, spelling string) bool {
 			return withinEdits(word, []rune(other), edits) && digitsOf(other) == digits && parts(spelling) >= len(item.words)
-		})
+		}, near(word, edits))
 		if spelling != "" || err != nil {
 			return spelling, err
 		}
@@ -112,16 +126,18 @@ func (s *search) suggest(ctx context.Context, item *Item, last bool) (string, er
 // commonest returns the spelling of the entry that the most of the reader's documents
 // have, among the shortest that fit. The dictionary also has the words of hidden
 // documents, so no list of entries is cut before it is known which the reader has.
-func (s *search) commonest(ctx context.Context, f WordFilter, fits func(folded, spelling string) bool) (string, error) {
+func (s *search) commonest(ctx context.Context, fits func(folded, spelling string) bool, filters ...WordFilter) (string, error) {
 	var entries []string
-	err := s.index.Words(ctx, f, func(entry string) {
-		folded, spelling := splitEntry(entry)
-		if n := utf8.RuneCountInString(folded); f.Shortest <= n && n <= f.Longest && fits(folded, spelling) {
-			entries = append(entries, entry)
+	for _, f := range filters {
+		err := s.index.Words(ctx, f, func(entry string) {
+			folded, spelling := splitEntry(entry)
+			if n := utf8.RuneCountInString(folded); f.Shortest <= n && n <= f.Longest && fits(folded, spelling) {
+				entries = append(entries, entry)
+			}
+		})
+		if err != nil {
+			return "", err
 		}
-	})
-	if err != nil {
-		return "", err
 	}
 	slices.SortFunc(entries, func(a, b string) int { return cmp.Or(cmp.Compare(EntryLength(a), EntryLength(b)), cmp.Compare(a, b)) })
 	best, most, known := "", int64(0), 0

@@ -6,24 +6,70 @@ import (
 	"slices"
 )
 
-// maxRelaxed is about the most documents that relaxing adds. The rarest words get them.
-const maxRelaxed = 3000
+// Relaxing adds about so many documents at most, or so many for each word of a long
+// query. The rarest words get them.
+const (
+	maxRelaxed     = 1000
+	relaxedPerWord = 120
+)
 
-// lookFurther respells, corrects and at last relaxes a query with few matches.
+// enough reports whether the matches are more than few, listings aside. Those of a longer
+// list are not counted, as the answer must not depend on how many were kept.
+func (s *selection) enough() bool {
+	content := 0
+	for _, c := range s.First {
+		if !c.Listing {
+			content++
+		}
+	}
+	return content >= few || s.Total >= rescored
+}
+
+// yieldToContent moves the best few of the relaxed matches before the complete ones, so many,
+// if those are all listings. A listing may have each word from another page that it lists.
+func yieldToContent(first []Candidate, complete int) {
+	const places = 3
+	listings := slices.Clone(first[:complete])
+	if complete == 0 || slices.ContainsFunc(listings, func(c Candidate) bool { return !c.Listing }) {
+		return
+	}
+	moved := 0
+	for _, c := range first[complete:min(complete+places, len(first))] {
+		if c.Listing {
+			break
+		}
+		c.Score += listings[0].Score // so that scores fall from hit to hit
+		first[moved] = c
+		moved++
+	}
+	copy(first[moved:], listings)
+}
+
+// lookFurther respells, corrects and relaxes a query with few matches. If it has none
+// even then, the template counts.
 func (s *search) lookFurther(ctx context.Context, found selection) (selection, error) {
 	typed := found.query.text
 	q, err := s.respell(ctx, found.query)
 	if err != nil {
 		return selection{}, err
 	}
-	if found, err = s.find(ctx, q); err != nil {
-		return selection{}, err
+	found, err = s.findRelaxed(ctx, q)
+	if err == nil && found.Total == 0 {
+		s.template = true
+		clear(s.counted)
+		found, err = s.findRelaxed(ctx, q)
 	}
 	if q.text != typed {
 		found.corrected = q.text
 	}
-	if found.Total >= few || len(q.Required) < 2 {
-		return found, nil
+	return found, err
+}
+
+// findRelaxed returns the matches of q and, if they are few, those with its telling items.
+func (s *search) findRelaxed(ctx context.Context, q *Query) (selection, error) {
+	found, err := s.find(ctx, q)
+	if err != nil || found.enough() || len(q.Required) < 2 {
+		return found, err
 	}
 	required, err := s.relaxedRequirements(ctx, q)
 	if required == nil || err != nil {
@@ -31,12 +77,21 @@ func (s *search) lookFurther(ctx context.Context, found selection) (selection, e
 	}
 	relaxed := *q
 	relaxed.Required, relaxed.Items = required, slices.Concat(q.Items, q.hints(s.statistics.Languages))
+	counts, err := s.counts(ctx, &relaxed)
+	if err != nil {
+		return selection{}, err
+	}
+	for _, n := range relaxed.Optional() {
+		relaxed.Items[n].idle = counts[n] == 0 && !relaxed.Items[n].stopWord()
+	}
 	more, err := s.find(ctx, &relaxed)
-	others := slices.DeleteFunc(more.First, func(c Candidate) bool {
-		return slices.ContainsFunc(found.First, func(complete Candidate) bool { return complete.ID == c.ID })
-	})
-	found.query, found.Matches = &relaxed, Matches{more.Total, append(found.First, others...), more.Tally}
-	return found, err
+	more.complete = map[int64]bool{}
+	for _, c := range found.First {
+		more.complete[c.ID] = true
+	}
+	others := slices.DeleteFunc(more.First, func(c Candidate) bool { return more.complete[c.ID] })
+	more.First = append(found.First, others...)
+	return more, err
 }
 
 // relaxedRequirements are the quotations of q or, without any, one of its telling
@@ -49,10 +104,6 @@ func (s *search) relaxedRequirements(ctx context.Context, q *Query) ([][]int, er
 		return quotations, nil
 	}
 	counts, err := s.counts(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	inScope, err := s.index.Count(ctx, []Item{{}})
 	if err != nil {
 		return nil, err
 	}
@@ -70,9 +121,19 @@ func (s *search) relaxedRequirements(ctx context.Context, q *Query) ([][]int, er
 	var telling []int
 	for i, choice := range choices {
 		n := having(choice)
-		common := n >= few && n > inScope[0]/2 && n > 3*having(choices[0])/2
-		if i > 0 && (common || having(telling)+n > maxRelaxed) {
+		if i > 0 && having(telling)+n > max(maxRelaxed, relaxedPerWord*int64(len(choices))) {
 			break
+		}
+		// A word tells nothing beside a rarer one if most documents have it. The
+		// commonest word often shows that they do not, without counting them.
+		if n >= few && n > 3*having(choices[0])/2 && n > slices.Max(counts)/2 {
+			inScope, err := s.index.Count(ctx, []Item{{}})
+			if err != nil {
+				return nil, err
+			}
+			if n > inScope[0]/2 {
+				break
+			}
 		}
 		telling = append(telling, choice...)
 	}

@@ -53,8 +53,11 @@ type Request struct {
 type selection struct {
 	query *Query
 	Matches
-	// complete is the number of the matches that have all required items. They come first.
-	complete  int
+	// complete has, if the query was relaxed, the matches that have all required items.
+	// Otherwise it is nil, as all of them do.
+	complete  map[int64]bool
+	template  bool                // words were also found there
+	groups    map[int64]twinGroup // by the ID of each twin
 	corrected string
 }
 
@@ -66,10 +69,13 @@ type search struct {
 	order      Order
 	counted    map[string]int64 // by itemKey
 	guessed    map[string]bool  // the folded words that corrections put in
+	template   bool             // words are also found there
 }
 
-// guessWeight is what a corrected word counts for beside those that were typed.
-const guessWeight = 0.5
+const (
+	guessWeight    = 0.5 // of its IDF, for a word that a correction put in
+	stopWordWeight = 0.3 // in place of an IDF, which would take long to count
+)
 
 // few is the number of matches below which the best match looks further. It does not
 // follow the request's limit, so that all pages are of one list.
@@ -78,7 +84,8 @@ const few = 10
 func selectDocuments(ctx context.Context, x Index, r Request) (selection, error) {
 	const most = math.MaxInt / 8
 	s := &search{Request: r, index: x, counted: map[string]int64{}, guessed: map[string]bool{}}
-	s.order = Order{r.Newest, r.Oldest, max(rescored, min(r.Offset, most)+min(r.Limit, most))}
+	s.order = Order{r.Newest, r.Oldest, max(rescored, min(r.Offset, most)+min(r.Limit, most)), r.Best}
+	s.template = !r.Best
 	var err error
 	if s.statistics, err = x.Statistics(ctx); err != nil {
 		return selection{}, err
@@ -94,7 +101,7 @@ func selectDocuments(ctx context.Context, x Index, r Request) (selection, error)
 	}
 	// With OR, a word can be unknown however many matches there are.
 	hasOR := slices.ContainsFunc(q.Required, func(choice []int) bool { return len(choice) > 1 })
-	if found.Total >= few && !hasOR {
+	if found.enough() && !hasOR {
 		return found, nil
 	}
 	return s.lookFurther(ctx, found)
@@ -120,7 +127,7 @@ func (s *search) read(text string, apart map[string]bool) *Query {
 // find weighs the items of q and returns its matches. A lone item needs no IDF,
 // which spares the index from counting it.
 func (s *search) find(ctx context.Context, q *Query) (selection, error) {
-	if ranked := q.Ranked(); len(ranked) > 1 {
+	if ranked := q.Ranked(); len(ranked) > 1 || len(q.Items) > len(ranked)+len(q.Excluded) {
 		counts, err := s.counts(ctx, q)
 		if err != nil {
 			return selection{}, err
@@ -128,26 +135,32 @@ func (s *search) find(ctx context.Context, q *Query) (selection, error) {
 		for _, n := range ranked {
 			item := &q.Items[n]
 			item.Weight = IDF(counts[n], s.statistics.Documents) * math.Sqrt(float64(len(item.places)))
-			if s.guessed[item.folded()] {
+			if item.stopWord() {
+				item.Weight = stopWordWeight
+			} else if s.guessed[item.folded()] {
 				item.Weight *= guessWeight
 			}
 		}
 	}
-	matches, err := s.index.Find(ctx, q, s.order)
-	return selection{query: q, Matches: matches, complete: matches.Total}, err
+	sought := q
+	if s.template {
+		sought = q.withTemplate(!s.Best)
+	}
+	matches, err := s.index.Find(ctx, sought, s.order)
+	return selection{query: q, Matches: matches, template: s.template}, err
 }
 
-// counts returns, by number, how many documents in scope have each ranked item.
-// Only those count, so that nothing tells what the others contain.
+// counts returns, by number, how many documents in scope have each ranked item but
+// the stop words. Only those count, so that nothing tells what the others contain.
 func (s *search) counts(ctx context.Context, q *Query) ([]int64, error) {
 	var missing []Item
 	for _, n := range q.Ranked() {
-		if _, ok := s.counted[itemKey(q.Items[n])]; !ok {
+		if _, ok := s.counted[itemKey(q.Items[n])]; !ok && !q.Items[n].stopWord() {
 			missing = append(missing, q.Items[n])
 		}
 	}
 	if len(missing) > 0 {
-		counts, err := s.index.Count(ctx, missing)
+		counts, err := s.index.Count(ctx, s.asCounted(missing))
 		if err != nil {
 			return nil, err
 		}
@@ -164,10 +177,14 @@ func (s *search) counts(ctx context.Context, q *Query) ([]int64, error) {
 
 // Key is equal for readings that are in the same documents.
 func (r Reading) Key() string {
+	key := strings.Join(r.Terms, " ")
 	if r.Prefix {
-		return strings.Join(r.Terms, " ") + "*"
+		key += "*"
 	}
-	return strings.Join(r.Terms, " ")
+	if r.Template {
+		key += templateMark
+	}
+	return key
 }
 
 func itemKey(item Item) string {
