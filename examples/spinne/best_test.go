@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/spinne/spinne/internal/testenv"
 )
 
 // crawlHandbook makes an index of a site with sections, and a synonym.
@@ -55,6 +57,17 @@ func TestPeopleGetTheBestMatchAndProgramsTheExact(t *testing.T) {
 	}
 	s.ask(http.StatusBadRequest, "GET /api/search?match=fuzzy")
 	s.ask(http.StatusBadRequest, "GET /api/search?partial=maybe")
+}
+
+func TestTwinsAreOneHit(t *testing.T) {
+	o, pages := newOperator(t), hub(2)
+	pages["/1"] = page("Leave", "<p>"+testenv.Handbook()[5].Text)
+	pages["/2"] = pages["/1"]
+	o.configure(newSite(t, pages).URL)
+	o.call(0, "crawl", "--config", "c.yaml")
+	o.call(0, "search", "vacation").says("and 1 other page with the same content")
+	o.call(0, "search", "vacation", "--json", "--match", "best").says(`"total":1`, `"duplicates":1`)
+	o.call(0, "search", "vacation", "--json").says(`"total":2`, `"duplicates":0`)
 }
 
 func TestSynonymsComeInGroups(t *testing.T) {

@@ -30,6 +30,7 @@ type hit struct {
 	Fragment   string       `json:"fragment"`
 	Headings   []string     `json:"headings"`
 	Page       int          `json:"page"`
+	Duplicates int          `json:"duplicates"`
 }
 
 func answerOf(result *index.Result) answer {
@@ -38,7 +39,7 @@ func answerOf(result *index.Result) answer {
 		a.Hits = append(a.Hits, hit{
 			URL: h.URL, Title: h.Title, Snippet: h.Snippet.Text, Score: h.Score, Source: h.Source, MediaType: h.MediaType,
 			Modified: timestamp(h.Modified), metadata: metadataOf(h.Fields), Highlights: orEmpty(h.Snippet.Highlights),
-			Fragment: h.Fragment, Headings: orEmpty(h.Headings), Page: h.Page,
+			Fragment: h.Fragment, Headings: orEmpty(h.Headings), Page: h.Page, Duplicates: h.Duplicates,
 		})
 	}
 	for _, facet := range result.Facets {
@@ -80,6 +81,9 @@ func (t *tool) printHits(result *index.Result, offset int) {
 		}
 		if h.Snippet.Text != "" {
 			t.out.Emphasised(highlighted(indent, h.Snippet)...)
+		}
+		if h.Duplicates > 0 {
+			t.out.Linef("%sand %s with the same content", indent, counted(h.Duplicates, "other page"))
 		}
 		t.out.Linef("")
 	}
