@@ -78,7 +78,7 @@ func TestSearchPageInChromium(t *testing.T) {
 	b := openTab(t)
 	escaped := strings.ReplaceAll(markup, "<", "&lt;")
 	for i := 1; i <= 25; i++ {
-		pages[fmt.Sprint("/", i)] += fmt.Sprintf(" <b>%s</b>", []string{"north", "south & east", escaped}[i%3])
+		pages[fmt.Sprint("/", i)] += fmt.Sprintf(" colony%d <b>%s</b>", i, []string{"north", "south & east", escaped}[i%3])
 	}
 	pages["/7"] = page(markup+strings.Repeat("long", 40), "<p>gannet puffin "+escaped)
 	site := newSite(t, pages)
