@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"math"
-	"net/url"
-	"path"
-	"strings"
 )
 
 // A Fingerprint is what an index stores to tell a document's twins. It is empty for a
@@ -121,48 +117,4 @@ func (f Fingerprint) near(other Fingerprint) bool {
 		}
 	}
 	return 5*different <= filled
-}
-
-// addressTerm is the term by which the document with a URL is found.
-func addressTerm(address string) string {
-	sum := sha256.Sum256([]byte(address))
-	return "@" + hex.EncodeToString(sum[:8])
-}
-
-// redirectName returns the name under which a page shows its canonical, as a wiki's
-// redirect does: one that its URL and its text have, and the canonical URL lacks.
-// The offset is that of the name in the body.
-func (t *Text) redirectName() (name string, at int) {
-	if t.Canonical == "" {
-		return "", 0
-	}
-	own := nameIn(t.URL)
-	at = strings.Index(t.Body, own)
-	if own == "" || at < 0 || own == nameIn(t.Canonical) {
-		return "", 0
-	}
-	return own, at
-}
-
-// nameIn returns what a URL calls its page: /wiki/Time_off and ?title=Time_off are "Time off".
-func nameIn(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	name := cmp.Or(u.Query().Get("title"), path.Base(u.Path))
-	return strings.Trim(strings.ReplaceAll(name, "_", " "), " ./")
-}
-
-// redirectNotice returns the short note in brackets that has the [Text.redirectName], such
-// as "(Redirected from Time off)". It is empty if there is none.
-func (t *Text) redirectNotice() Span {
-	const reach = 80
-	name, at := t.redirectName()
-	from := max(0, at-reach)
-	open := strings.LastIndexAny(t.Body[from:at], "()\n")
-	if name == "" || open < 0 || t.Body[from+open] != '(' || !strings.HasPrefix(t.Body[at+len(name):], ")") {
-		return Span{}
-	}
-	return Span{from + open, at + len(name) + 1}
 }

@@ -101,7 +101,7 @@ func (t *Text) heading(i int) Span {
 func (t *Text) pieces(part Part) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		if part == Title {
-			if name, _ := t.redirectName(); name != "" && !yield(name) {
+			if name := t.redirectName(); name != "" && !yield(name) {
 				return
 			}
 		}

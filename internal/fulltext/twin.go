@@ -2,7 +2,6 @@ package fulltext
 
 import (
 	"cmp"
-	"context"
 	"slices"
 )
 
@@ -136,50 +135,4 @@ func (s *selection) shown(id int64) int64 {
 		return g[0].ID
 	}
 	return id
-}
-
-// An alias is a hit that names a canonical.
-type alias struct {
-	canonical   string
-	fingerprint Fingerprint
-}
-
-// canonicals calls found with the index of each alias whose canonical the search may
-// show and has nearly its content, though it did not match: the name of a wiki's
-// redirect is not on its target.
-func (p *pager[D]) canonicals(ctx context.Context, aliases []alias, found func(int, readDocument[D])) error {
-	const atOnce = 50 // OpenSearch takes 1,024 bytes for one place of a query
-	var targets []string
-	for _, a := range aliases {
-		if a.fingerprint.Valid() {
-			targets = append(targets, addressTerm(a.canonical))
-		}
-	}
-	for group := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(targets))), atOnce) {
-		item := Item{Weight: 1}
-		for _, term := range group {
-			item.add(en, []string{term}, false, asTyped)
-		}
-		matches, err := p.corpus.Find(ctx, &Query{Items: []Item{item}, Required: [][]int{{0}}}, Order{Keep: 2 * atOnce})
-		if err != nil {
-			return err
-		}
-		unfolded := slices.DeleteFunc(matches.First, func(c Candidate) bool { return p.groups[c.ID] != nil })
-		err = p.each(ctx, unfolded, func(_ int, d readDocument[D]) {
-			f := d.text.Fingerprint("", "")
-			if d.text.Canonical != "" || !f.Valid() {
-				return
-			}
-			i := slices.IndexFunc(aliases, func(a alias) bool {
-				return a.canonical == d.text.URL && a.fingerprint.Valid() && a.fingerprint.near(f)
-			})
-			if i >= 0 {
-				found(i, d)
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
