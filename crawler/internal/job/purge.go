@@ -47,14 +47,31 @@ func finding(p *Planned) page.Outcome {
 }
 
 func (m purge) decide(p *Planned) *ledger.Edit {
-	before, reason := p.Page, finding(p).Reason
-	if !before.Doc.Present || reason == page.CanonicalAlias || !m.policy.Source.Sweep.Purges(reason) {
+	before, reason, run := p.Page, finding(p).Reason, m.policy.Run.Number
+	e := &ledger.Edit{Before: before, After: *before}
+	crawlDoubts := before.Doubt.Stage != page.Believed && !before.Doubt.Purge
+	goes := before.Doc.Present && reason != page.CanonicalAlias && m.policy.Source.Sweep.Purges(reason)
+	if crawlDoubts {
 		return nil
 	}
-	e := &ledger.Edit{Before: before}
-	e.After, _ = m.policy.Rules.Decide(*before, &p.Result.FetchResult, page.Visit{Now: time.Now()})
-	e.After.KeepCrawl(before)
-	e.After.Purge = m.policy.Run.Number
+	answer, v := &p.Result.FetchResult, page.Visit{Now: time.Now()}
+	var doubt page.Doubt
+	mayBeWall := before.Doc.Present && answer.Document != nil && answer.Face.Private()
+	if rejected := before.Doubt.Due(run) && before.Doubt.Stage == page.Rejected; goes || rejected || mayBeWall {
+		doubt = m.policy.Rules.Assess(before, answer, v)
+	}
+	switch {
+	case doubt.Stage == page.Believed && goes:
+		e.After, _ = m.policy.Rules.Decide(*before, answer, v)
+		e.After.KeepCrawl(before)
+		e.After.Purge = run
+	case doubt.Stage == page.Believed && before.Doubt.Run != run:
+		return nil
+	case doubt.Stage == page.StandIn && doubt.Look.Private && before.Doc.Maybe():
+		e.Write = e.After.Hide()
+	}
+	doubt.Purge, doubt.Runs = true, before.Doubt.Runs // only crawls make it last
+	e.After.Doubt = doubt
 	return e
 }
 
@@ -66,10 +83,17 @@ func (m purge) onConflict(*Finished, *page.Page) resolution { return dropEdit }
 func (m purge) found(*Finished) []backend.Task { return nil }
 
 func (m purge) outcome(f *Finished) *page.Page {
+	seen, run := *f.Page, m.policy.Run.Number
 	if f.Edit != nil {
-		return &f.Edit.After
+		seen = f.Edit.After
 	}
-	seen := *f.Page
-	seen.Outcome = finding(&f.Planned)
+	switch doubt := &seen.Doubt; {
+	case doubt.Open(run):
+		return nil
+	case doubt.Run == run && doubt.Stage == page.StandIn:
+		seen.Outcome = doubt.Look.Outcome(f.Result.Outcome.Status)
+	case seen.Purge != run:
+		seen.Outcome = finding(&f.Planned)
+	}
 	return &seen
 }

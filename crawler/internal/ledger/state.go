@@ -57,6 +57,8 @@ type Origin struct {
 	Sitemap  bool  `json:"sitemap,omitempty"`
 	// Direct says that it answered with a page, not a redirect.
 	Direct bool `json:"direct,omitempty"`
+	// OmitsEndTags says that it is HTML without them, as the site's other pages may be.
+	OmitsEndTags bool `json:"omitsEndTags,omitempty"`
 	// Areas are its additions to the default scope: a twin, or the hosts that a
 	// file lists.
 	Areas []scope.Area `json:"areas,omitempty"`
@@ -88,6 +90,8 @@ type RunState struct {
 	// those on the way to a maintenance page, and the origins that it stands for.
 	Starts    map[string]bool `json:"starts,omitempty"`
 	Suspended map[string]bool `json:"suspended,omitempty"`
+	// StandIns has the traits of those maintenance pages, for other hosts may show them too.
+	StandIns []string `json:"standIns,omitempty"`
 	// Deferred has the origins of the start URLs that are yet to be tried.
 	Deferred map[string]bool `json:"late,omitempty"`
 	// Reopened says that the sitemaps were read again after pages had been visited.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spinne/spinne/acl"
@@ -32,7 +33,7 @@ type Policy struct {
 }
 
 // NewPolicy derives a policy. The application's functions are called under ctx.
-func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known ledger.State, state ledger.RunState) *Policy {
+func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known ledger.State, state ledger.RunState, allowMassDelete bool) *Policy {
 	p := &Policy{Source: s, Visitor: visitor, Known: known, State: state, Run: state.Report.ID(), Scope: s.ScopeWith(known.Origins)}
 	readers, listed := s.Access, access.Sitemaps{Carried: known.Carried, Incomplete: state.Incomplete}
 	if s.DecideACL != nil {
@@ -43,8 +44,9 @@ func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known l
 	p.Rules = &page.Rules{
 		Source: s.Name, Run: p.Run.Number, Epoch: known.Epoch, ExtractionEpoch: known.ExtractionEpochFor(s.Fingerprint),
 		Mappings: s.Mappings, PassOn: readers.PassOn, FieldPrefix: readers.FieldPrefix, SkipByDate: s.SkipByDate, NeedsFields: readers.NeedsFields(),
-		ACL:    func(pg *page.Page, extracted field.List) (acl.ACL, error) { return readers.ACL(pg, extracted, listed) },
-		Visits: p.Fetches,
+		ACL:          func(pg *page.Page, extracted field.List) (acl.ACL, error) { return readers.ACL(pg, extracted, listed) },
+		FieldsDecide: readers.FieldsDecide, AllowMassDelete: allowMassDelete,
+		Visits: p.Fetches, OmitsEndTags: p.omitsEndTags,
 	}
 	if s.Hook != nil {
 		p.Rules.Hook = func(doc *index.Document) page.Outcome { return s.Hook(ctx, doc) }
@@ -54,6 +56,11 @@ func NewPolicy(ctx context.Context, s *Settings, visitor *visit.Visitor, known l
 
 // Fetches reports whether the scope lets a URL be requested.
 func (p *Policy) Fetches(url string) bool { return scope.Fetches(p.Scope.Check(url)) }
+
+func (p *Policy) omitsEndTags(pg *page.Page) bool {
+	omits := func(start string) bool { return p.Known.Origins[start].OmitsEndTags }
+	return !p.State.Starts[pg.Key] && slices.ContainsFunc(p.Source.Starts, omits)
+}
 
 // Verdict returns what the scope and the metadata conditions say about a page.
 func (p *Policy) Verdict(pg *page.Page, url string) page.Outcome {
