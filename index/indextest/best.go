@@ -60,12 +60,12 @@ func relaxing(t *testing.T, x Index) {
 		titled("reset", "Reset a password", "Open the portal to reset the password."),
 		titled("rules", "Password rules", "A password has twelve letters."),
 		with(page("router", "Reset the router."), func(d *index.Document) { d.Fields = field.List{field.New("tag", "net")} }),
-		page("long", "How do I know my way? Twelve"+filler+" portal"),
+		page("long", "How do I know my way? I don't. Twelve"+filler+" portal"),
 		in("de", "gehalt", "Das Gehalt kommt am Monatsende."))
 	answers(t, x, best(""), map[string]string{
 		"reset password": "reset router rules", "how do I reset my password?": "reset router rules ~",
 		"router letters": "router rules ~", "how do I know": "long", "how do I": "long", "Wann kommt das Gehalt?": "gehalt ~",
-		"how do I qzxwvk": "", "the qzxwvk": "", "wie qzxwvk": "", "qzxwvk": "", "?!": "",
+		"how do I qzxwvk": "", "the qzxwvk": "", "don't qzxwvk": "", "wie qzxwvk": "", "qzxwvk": "", "?!": "",
 		`"reset the" letters`: "reset router ~", `"password reset" router`: "", "reset letters -portal": "router rules ~",
 	})
 	answers(t, x, index.Query{}, map[string]string{"reset password": "reset", "router letters": ""})

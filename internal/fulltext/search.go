@@ -1,3 +1,16 @@
+// Package fulltext is what all back ends must do alike to search text. An
+// [Analyzer] makes the terms of documents, and [Search] answers a query from a
+// [Corpus], which only looks terms up.
+//
+// A word is a run of letters and digits, folded to lower case without diacritics.
+// A term is one of these:
+//
+//	erun         a word or its stem, behind a letter for its language
+//	~egate       the same for a part of openGardenGate, or for Wi-Fi as one word
+//	<dgartna     a long stem backwards, so that a compound is found by its end
+//	=wifi=wi-fi  an entry of the dictionary, from which corrections come
+//
+// Stored indexes hold terms: a change to how they are made needs a new format version.
 package fulltext
 
 import (
@@ -122,7 +135,7 @@ func (s *search) read(text string, apart map[string]bool) *Query {
 // find weighs the items of q and returns its matches. A lone item needs no IDF,
 // which spares the index from counting it.
 func (s *search) find(ctx context.Context, q *Query) (selection, error) {
-	if ranked := q.Ranked(); len(ranked) > 1 || len(q.Items) > len(ranked)+len(q.Excluded) {
+	if ranked := q.Ranked(); len(ranked) > 1 {
 		counts, err := s.counts(ctx, q)
 		if err != nil {
 			return selection{}, err

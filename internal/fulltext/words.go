@@ -217,7 +217,7 @@ func appendFolded(word []byte, r rune) []byte {
 		r = '\u0627'
 	case '\u0649', '\u06cc': // alef maksura, Farsi yeh: yeh
 		r = '\u064a'
-	case '\u0629', '\u06c1', '\u06d5': // teh marbuta, heh goal, ae: heh
+	case '\u0629', '\u06c1', '\u06d5': // ta marbuta, heh goal, ae: heh
 		r = '\u0647'
 	case '\u06a9': // keheh: kaf
 		r = '\u0643'
