@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -33,6 +34,14 @@ func relevanceQueries(b *testing.B) map[string][]string {
 	return sets
 }
 
+// cpuTime is that of this process. A search waits for nothing, so on an idle machine
+// it takes no longer than that.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 func percentile(values []float64, percent int) float64 {
 	return slices.Sorted(slices.Values(values))[(len(values)-1)*percent/100]
 }
@@ -53,27 +62,28 @@ func BenchmarkBestMatch(b *testing.B) {
 
 	reader := []acl.Principal{"group0", "group1", "group2", "group3", "group4"}
 	timed := func(text string, match index.Match) (milliseconds float64, hits int) {
-		start := time.Now()
+		start := cpuTime(b)
 		result, err := x.Search(b.Context(), index.Query{Text: text, Match: match, Principals: reader})
 		must(b, err)
-		return time.Since(start).Seconds() * 1000, len(result.Hits)
+		return (cpuTime(b) - start).Seconds() * 1000, len(result.Hits)
 	}
 	var all, ratios []float64
 	for _, set := range slices.Sorted(maps.Keys(sets)) {
 		var times []float64
 		for _, text := range sets[set] {
-			var exact, best []float64
-			var hits int
+			_, hits := timed(text, index.MatchExact)
+			milliseconds, _ := timed(text, index.MatchBest)
+			times = append(times, milliseconds)
+			if hits < 10 {
+				continue
+			}
+			var turns []float64
 			for range 3 {
-				milliseconds, _ := timed(text, index.MatchBest)
-				best = append(best, milliseconds)
-				milliseconds, hits = timed(text, index.MatchExact)
-				exact = append(exact, milliseconds)
+				exact, _ := timed(text, index.MatchExact)
+				best, _ := timed(text, index.MatchBest)
+				turns = append(turns, best/exact)
 			}
-			times = append(times, middle(best))
-			if hits == 10 {
-				ratios = append(ratios, middle(best)/middle(exact))
-			}
+			ratios = append(ratios, middle(turns))
 		}
 		all = append(all, times...)
 		b.ReportMetric(percentile(times, 95), set+"-p95-ms")
