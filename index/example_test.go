@@ -46,6 +46,7 @@ func ExampleQuery() {
 	}
 	res, err := idx.Search(ctx, index.Query{
 		Text:       `urlaub -entwurf`,
+		Match:      index.MatchBest,
 		Principals: []acl.Principal{"jo@example.com", "staff"},
 		Filters:    []index.Filter{{Field: "department", Values: []string{"HR", "Legal"}}},
 		Facets:     []string{"author"},
@@ -55,6 +56,27 @@ func ExampleQuery() {
 	}
 	fmt.Println(res.Total, res.Facets)
 	// Output: 1 [{author [{Works council 1}]}]
+}
+
+func ExampleMatch() {
+	ctx, idx := context.Background(), index.NewMemory()
+	err := idx.Upsert(ctx, []*index.Document{{
+		Source: "intranet", Key: "/it", Language: "en", ACL: acl.Public(),
+		Text:     "Passwords\nReset your password in the portal.",
+		Sections: []index.Section{{Start: 0, HeadingEnd: 9, Level: 2, Fragment: "passwords"}},
+	}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	res, err := idx.Search(ctx, index.Query{Text: "how do I reset my pasword", Match: index.MatchBest})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(res.Corrected)
+	fmt.Println(res.Hits[0].Key+"#"+res.Hits[0].Fragment, res.Hits[0].Headings)
+	// Output:
+	// how do I reset my password
+	// /it#passwords [Passwords]
 }
 
 func ExampleFunc() {
