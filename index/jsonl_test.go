@@ -62,6 +62,12 @@ func TestJSONLFormatVersion1(t *testing.T) {
 	}
 }
 
+func TestJSONLFormatVersion2(t *testing.T) {
+	path := tempFile(t)
+	must(t, os.WriteFile(path, read(t, "testdata/format2.jsonl"), 0o600))
+	fixture.CheckFormat2(t, openJSONL(t, path))
+}
+
 func TestJSONLMigrationLeavesTheFileWholeIfStopped(t *testing.T) {
 	path, data := tempFile(t), read(t, "testdata/format1.jsonl")
 	for n := range fixture.Many {

@@ -84,6 +84,10 @@ func TestFormatVersion1(t *testing.T) {
 	fixture.Check(t, openNamed(t, restore(t, fixtureLines(t, "format1.jsonl"))))
 }
 
+func TestFormatVersion2(t *testing.T) {
+	fixture.CheckFormat2(t, openNamed(t, restore(t, fixtureLines(t, "format2.jsonl"))))
+}
+
 func fixtureLines(t *testing.T, name string) string {
 	t.Helper()
 	lines, err := os.ReadFile("testdata/" + name)

@@ -51,6 +51,10 @@ func TestEveryFieldSurvives(t *testing.T) { fixture.TestEveryField(t, open(t)) }
 
 func TestFormatVersion1(t *testing.T) { fixture.Check(t, openIn(t, restoredFixture(t, "format1.sql"))) }
 
+func TestFormatVersion2(t *testing.T) {
+	fixture.CheckFormat2(t, openIn(t, restoredFixture(t, "format2.sql")))
+}
+
 func restoredFixture(t *testing.T, name string) *pgxpool.Pool {
 	t.Helper()
 	dump, err := os.ReadFile("testdata/" + name)

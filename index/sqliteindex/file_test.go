@@ -65,6 +65,10 @@ func TestEveryFieldSurvives(t *testing.T) { fixture.TestEveryField(t, open(t, te
 
 func TestFormatVersion1(t *testing.T) { fixture.Check(t, open(t, copyOfFixture(t, "format1.sqlite"))) }
 
+func TestFormatVersion2(t *testing.T) {
+	fixture.CheckFormat2(t, open(t, copyOfFixture(t, "format2.sqlite")))
+}
+
 func TestAMigrationGoesOnWhereItStopped(t *testing.T) {
 	path := copyOfFixture(t, "format1.sqlite")
 	for _, sql := range []string{
