@@ -119,7 +119,7 @@ func (s *search) Find(ctx context.Context, q *fulltext.Query, o fulltext.Order) 
 		}
 		if r.CountAll {
 			matches.Total = answer.Hits.Total.Value
-			if matches.Twins, err = s.twins(ctx, r.Query, answer); err != nil {
+			if err := s.addTwins(ctx, &matches, r.Query, answer); err != nil {
 				return matches, err
 			}
 			o.Keep += len(matches.Twins)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spinne/spinne/index/internal/backend"
 	"github.com/spinne/spinne/internal/fulltext"
+	"github.com/spinne/spinne/internal/fulltext/twin"
 )
 
 func (s *stored) setFingerprint(f fulltext.Fingerprint) {
@@ -24,13 +25,14 @@ func sharedKeys() map[string]aggregation {
 	return map[string]aggregation{"shared": {Terms: &termsAggregation{Field: "twin_keys", Size: window, AtLeast: 2}}}
 }
 
-// twins returns the matches that have one of the keys which [sharedKeys] found.
-func (s *search) twins(ctx context.Context, matches query, found searchAnswer) (twins []fulltext.Twin, err error) {
+// addTwins adds to the outcome of a query those of its matches that have one of the keys which [sharedKeys] found.
+func (s *search) addTwins(ctx context.Context, to *fulltext.Matches, matches query, found searchAnswer) error {
+	to.Values = map[int64][]fulltext.Value{}
 	var keys []string
 	for _, b := range found.Aggregations["shared"].Buckets {
 		var key string
 		if err := json.Unmarshal(b.Key, &key); err != nil {
-			return nil, err
+			return err
 		}
 		keys = append(keys, key)
 	}
@@ -41,19 +43,20 @@ func (s *search) twins(ctx context.Context, matches query, found searchAnswer) (
 	for more := keys != nil; more; {
 		answer, err := s.send(ctx, r)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, h := range answer.Hits.Hits {
 			id, err := s.idOf(h)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			if f, _ := hex.DecodeString(h.Values.Fingerprint[0]); fulltext.Fingerprint(f).Valid() {
-				twins = append(twins, fulltext.Twin{ID: id, Fingerprint: fulltext.Fingerprint(f), Values: backend.ValuesOf(h.Source.document())})
+				to.Twins = append(to.Twins, twin.Match{ID: id, Fingerprint: fulltext.Fingerprint(f)})
+				to.Values[id] = backend.ValuesOf(h.Source.document())
 			}
 			r.After = h.Sort
 		}
 		more = len(answer.Hits.Hits) == r.Size
 	}
-	return twins, nil
+	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/spinne/spinne/internal/fulltext/twin"
 )
 
 // Undated is the [Date] of a document without one.
@@ -58,9 +60,11 @@ type Matches struct {
 	First []Candidate
 	// Tally counts the values of them all.
 	Tally Tally
-	// Twins are at least those of them all that share one of their [Fingerprint.Keys] with
+	// Twins are at least those of them all that share one of their [twin.Fingerprint.Keys] with
 	// another. First is longer by as many, so that enough are left when they are folded.
-	Twins []Twin
+	Twins []twin.Match
+	// Values has, by ID, at least those values of the twins that were tallied.
+	Values map[int64][]Value
 }
 
 // A Ranking keeps the first of the candidates that it is offered.
@@ -74,7 +78,7 @@ type Ranking struct {
 
 	// If twins are wanted:
 	all    []Candidate
-	twins  []Twin
+	twins  []twin.Match
 	values map[int64][]Value
 }
 
@@ -94,7 +98,7 @@ func (r *Ranking) Add(c Candidate, f Fingerprint) {
 		r.all = append(r.all, c)
 	}
 	if r.Twins && f.Valid() {
-		r.twins = append(r.twins, Twin{ID: c.ID, Fingerprint: f})
+		r.twins = append(r.twins, twin.Match{ID: c.ID, Fingerprint: f})
 	}
 	r.keep(c)
 }
@@ -120,10 +124,7 @@ func (r *Ranking) Count(id int64, v Value) {
 
 // Matches returns the outcome. It is the last call.
 func (r *Ranking) Matches() Matches {
-	twins := possibleTwins(r.twins)
-	for i := range twins {
-		twins[i].Values = r.values[twins[i].ID]
-	}
+	twins := twin.Possible(r.twins)
 	if len(twins) > 0 {
 		r.Keep, r.kept, r.bar = r.Keep+len(twins), nil, nil
 		for _, c := range r.all {
@@ -131,7 +132,7 @@ func (r *Ranking) Matches() Matches {
 		}
 	}
 	slices.SortFunc(r.kept, r.compare)
-	return Matches{r.total, r.kept[:min(r.Keep, len(r.kept))], r.Tally, twins}
+	return Matches{r.total, r.kept[:min(r.Keep, len(r.kept))], r.Tally, twins, r.values}
 }
 
 func (r *Ranking) compare(a, b Candidate) int {

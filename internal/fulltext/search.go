@@ -21,6 +21,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/spinne/spinne/internal/fulltext/twin"
 )
 
 // An Index looks up terms for one search. Its scope is the documents that the reader
@@ -71,8 +73,8 @@ type selection struct {
 	// complete has, if the query was relaxed, the matches that have all required items.
 	// Otherwise it is nil, as all of them do.
 	complete  map[int64]bool
-	template  bool                // words were also found there
-	groups    map[int64]twinGroup // by the ID of each twin
+	template  bool                 // words were also found there
+	groups    map[int64]twin.Group // by the ID of each twin
 	corrected string
 }
 

@@ -1,20 +1,18 @@
-package fulltext
+package twin
 
 import (
 	"cmp"
 	"slices"
 )
 
-// A Twin is a match that may have the content of another.
-type Twin struct {
+// A Match is a document that may have the content of another.
+type Match struct {
 	ID          int64
 	Fingerprint Fingerprint
-	// Values has at least those of its values that were tallied.
-	Values []Value
 }
 
-// possibleTwins returns those of all that share a key with another.
-func possibleTwins(all []Twin) (twins []Twin) {
+// Possible returns those of all that share a key with another.
+func Possible(all []Match) (twins []Match) {
 	counts := make(map[uint64]int32, 2*len(all))
 	for _, t := range all {
 		content, address := t.Fingerprint.Keys()
@@ -32,17 +30,17 @@ func possibleTwins(all []Twin) (twins []Twin) {
 	return twins
 }
 
-// A twinGroup is the matches that make one hit. The first is the one that is shown.
-type twinGroup []Twin
+// A Group is the matches that make one hit. The first is the one that is shown.
+type Group []Match
 
 // maxComparisons bounds the work for the matches with one canonical. A site may give
 // the same to all of its pages.
 const maxComparisons = 1 << 16
 
-// groupTwins returns the groups of two or more: those with the same content, and those
+// Groups returns the groups of two or more: those with the same content, and those
 // with one canonical and nearly the same. They do not depend on the order of twins.
-func groupTwins(twins []Twin) []twinGroup {
-	slices.SortFunc(twins, func(a, b Twin) int {
+func Groups(twins []Match) []Group {
+	slices.SortFunc(twins, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(a.Fingerprint[aliasAt:], b.Fingerprint[aliasAt:]), cmp.Compare(a.ID, b.ID))
 	})
 	parents := make([]int, len(twins))
@@ -64,7 +62,7 @@ func groupTwins(twins []Twin) []twinGroup {
 	for _, sharing := range byAddress {
 		var leaders []int
 		for _, i := range sharing {
-			at := slices.IndexFunc(leaders, func(l int) bool { return twins[l].Fingerprint.near(twins[i].Fingerprint) })
+			at := slices.IndexFunc(leaders, func(l int) bool { return twins[l].Fingerprint.Near(twins[i].Fingerprint) })
 			if at >= 0 {
 				parents[root(i)] = root(leaders[at])
 			} else if len(leaders) <= maxComparisons/len(sharing) {
@@ -72,11 +70,11 @@ func groupTwins(twins []Twin) []twinGroup {
 			}
 		}
 	}
-	groups := make([]twinGroup, len(twins))
+	groups := make([]Group, len(twins))
 	for i, t := range twins {
 		groups[root(i)] = append(groups[root(i)], t)
 	}
-	groups = slices.DeleteFunc(groups, func(g twinGroup) bool { return len(g) < 2 })
+	groups = slices.DeleteFunc(groups, func(g Group) bool { return len(g) < 2 })
 	for _, g := range groups {
 		g.arrange()
 	}
@@ -85,54 +83,20 @@ func groupTwins(twins []Twin) []twinGroup {
 
 // arrange puts first the twin that another names as its canonical, or else that with the
 // shortest URL.
-func (g twinGroup) arrange() {
+func (g Group) arrange() {
 	named := map[uint64]bool{}
 	for _, t := range g {
 		if _, address := t.Fingerprint.Keys(); t.Fingerprint.alias() {
 			named[address] = true
 		}
 	}
-	rank := func(t Twin) int {
+	rank := func(t Match) int {
 		if _, address := t.Fingerprint.Keys(); named[address] && !t.Fingerprint.alias() {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(g, func(a, b Twin) int {
+	slices.SortStableFunc(g, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Fingerprint.shortness(), b.Fingerprint.shortness()))
 	})
-}
-
-// fold leaves one candidate for each group of twins, and counts each group once. By
-// relevance that is its best, and by date the one that is shown.
-func (s *selection) fold(dated bool) {
-	s.groups = map[int64]twinGroup{}
-	for _, g := range groupTwins(s.Twins) {
-		s.Total -= len(g) - 1
-		counted := map[Value]bool{}
-		for _, t := range g {
-			s.groups[t.ID] = g
-			for _, v := range t.Values {
-				if counted[v] && s.Tally[v.Field][v.Text] > 1 {
-					s.Tally[v.Field][v.Text]--
-				}
-				counted[v] = true
-			}
-		}
-	}
-	placed := map[int64]bool{}
-	s.Twins, s.First = nil, slices.DeleteFunc(s.First, func(c Candidate) bool {
-		shown := s.shown(c.ID)
-		folded := placed[shown] || (dated && shown != c.ID)
-		placed[shown] = placed[shown] || !folded
-		return folded
-	})
-}
-
-// shown returns the ID of the twin that stands for a match.
-func (s *selection) shown(id int64) int64 {
-	if g := s.groups[id]; g != nil {
-		return g[0].ID
-	}
-	return id
 }

@@ -1,10 +1,9 @@
-package fulltext
+package twin
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -17,15 +16,15 @@ func TestNearTexts(t *testing.T) {
 		return words
 	}
 	of := func(words ...[]string) Fingerprint {
-		return (&Text{Body: strings.Join(slices.Concat(words...), " ")}).Fingerprint("", "")
+		return Page{Text: slices.Concat(words...)}.Fingerprint()
 	}
 	for _, length := range []int{40, 400, 4000} {
 		for range 50 {
 			text := words(length)
-			if !of(text).near(of(words(length/40), text)) {
+			if !of(text).Near(of(words(length/40), text)) {
 				t.Errorf("%d words are not near themselves with a fortieth more", length)
 			}
-			if of(text).near(of(text[:length/2], words(length/2))) {
+			if of(text).Near(of(text[:length/2], words(length/2))) {
 				t.Errorf("%d words are near a text that has half of them", length)
 			}
 		}
@@ -41,9 +40,9 @@ func TestRedirectNames(t *testing.T) {
 		{"/page/2", "/blog", "News of 2024", "", ""},
 		{"/news", "/", "(news)", "", ""},
 	} {
-		text := &Text{URL: test.url, Canonical: test.canonical, Body: test.body}
-		at := text.redirectNotice()
-		if name, notice := text.redirectName(), test.body[at.Start:at.End]; name != test.name || notice != test.notice {
+		name := RedirectName(test.url, test.canonical, test.body)
+		start, end := RedirectNotice(name, test.body)
+		if notice := test.body[start:end]; name != test.name || notice != test.notice {
 			t.Errorf("%s: got %q and %q, want %q and %q", test.url, name, notice, test.name, test.notice)
 		}
 	}

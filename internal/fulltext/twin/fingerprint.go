@@ -1,10 +1,12 @@
-package fulltext
+// Package twin tells which documents have the same content, and which of them to show.
+package twin
 
 import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // A Fingerprint is what an index stores to tell a document's twins. It is empty for a
@@ -16,7 +18,7 @@ const (
 	contentAt       = 0  // a digest of its own text
 	addressAt       = 8  // a digest of its canonical URL, or else of its own
 	aliasAt         = 16 // 1 if it names a canonical
-	lengthAt        = 17 // of its URL; and then a digest of source and key, to break ties
+	lengthAt        = 17 // of its URL; and then a digest of its name, to break ties
 	sketchAt        = 24 // a MinHash of its own text, with 0 for an empty bucket
 	buckets         = 64
 	fingerprintSize = sketchAt + buckets
@@ -25,29 +27,36 @@ const (
 // tellingText is the length below which a text, like "Loading…", needs its title to be told from others.
 const tellingText = 64
 
-// Fingerprint returns that of the text of a document. Its source and key only break ties.
-func (t *Text) Fingerprint(source, key string) Fingerprint {
-	own, notice := make([]byte, 0, t.Length()+len(t.template)+2), t.redirectNotice()
-	for _, in := range [...]Span{{0, notice.Start}, {notice.End, len(t.Body)}} {
-		for s := range t.own(in) {
-			own = appendWords(own, t.Body[s.Start:s.End])
-		}
+// A Page is what a fingerprint is made from.
+type Page struct {
+	// Name is unique in the index. It only breaks ties.
+	Name                  string
+	URL, Canonical, Title string
+	// Text has the stretches of its own text.
+	Text []string
+}
+
+// Fingerprint returns that of the page.
+func (p Page) Fingerprint() Fingerprint {
+	var own []byte
+	for _, stretch := range p.Text {
+		own = appendWords(slices.Grow(own, len(stretch)+1), stretch)
 	}
 	if len(own) == 0 {
 		return ""
 	}
 	if len(own) < tellingText {
-		own = appendWords(own, t.Title)
+		own = appendWords(own, p.Title)
 	}
-	content, name := sha256.Sum256(own), sha256.Sum256([]byte(source+" "+key))
-	address := sha256.Sum256([]byte("at " + cmp.Or(t.Canonical, t.URL, string(content[:]))))
+	content, name := sha256.Sum256(own), sha256.Sum256([]byte(p.Name))
+	address := sha256.Sum256([]byte("at " + cmp.Or(p.Canonical, p.URL, string(content[:]))))
 	var f [fingerprintSize]byte
 	copy(f[contentAt:addressAt], content[:])
 	copy(f[addressAt:aliasAt], address[:])
-	if t.Canonical != "" {
+	if p.Canonical != "" {
 		f[aliasAt] = 1
 	}
-	binary.BigEndian.PutUint16(f[lengthAt:], uint16(min(len(t.URL), math.MaxUint16)))
+	binary.BigEndian.PutUint16(f[lengthAt:], uint16(min(len(p.URL), math.MaxUint16)))
 	copy(f[lengthAt+2:sketchAt], name[:])
 	sketch(own, f[sketchAt:])
 	return Fingerprint(f[:])
@@ -105,8 +114,8 @@ func (f Fingerprint) alias() bool { return f[aliasAt] != 0 }
 // shortness sorts the shortest URL first.
 func (f Fingerprint) shortness() Fingerprint { return f[lengthAt:sketchAt] }
 
-// near reports whether two texts share about four fifths of their runs, or more.
-func (f Fingerprint) near(other Fingerprint) bool {
+// Near reports whether two texts share about four fifths of their runs, or more.
+func (f Fingerprint) Near(other Fingerprint) bool {
 	filled, different := 0, 0
 	for i := sketchAt; i < fingerprintSize && 5*different <= buckets; i++ {
 		if f[i] != other[i] {
