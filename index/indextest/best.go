@@ -59,13 +59,14 @@ func relaxing(t *testing.T, x Index) {
 	upsert(t, x,
 		titled("reset", "Reset a password", "Open the portal to reset the password."),
 		titled("rules", "Password rules", "A password has twelve letters."),
-		with(page("router", "Reset the router."), func(d *index.Document) { d.Fields = field.List{field.New("tag", "net")} }),
+		with(page("router", "Reset the router in the van."), func(d *index.Document) { d.Fields = field.List{field.New("tag", "net")} }),
 		page("long", "How do I know my way? I don't. Twelve"+filler+" portal"),
 		in("de", "gehalt", "Das Gehalt kommt am Monatsende."))
 	answers(t, x, best(""), map[string]string{
 		"reset password": "reset router rules", "how do I reset my password?": "reset router rules ~",
 		"router letters": "router rules ~", "how do I know": "long", "how do I": "long", "Wann kommt das Gehalt?": "gehalt ~",
-		"how do I qzxwvk": "", "the qzxwvk": "", "don't qzxwvk": "", "wie qzxwvk": "", "qzxwvk": "", "?!": "",
+		"how do I qzxwvk": "", "van hire": "router ~", "how can I rent a van": "router ~", "das qzxwvk": "",
+		"the qzxwvk": "", "don't qzxwvk": "", "wie qzxwvk": "", "qzxwvk": "", "?!": "",
 		`"reset the" letters`: "reset router ~", `"password reset" router`: "", "reset letters -portal": "router rules ~",
 	})
 	answers(t, x, index.Query{}, map[string]string{"reset password": "reset", "router letters": ""})
@@ -133,12 +134,12 @@ func spellings(t *testing.T, x Index) {
 		page("hyphen", "Join the Wi-Fi."), page("joined", "Guest wifi"), page("vue", "We use Vue.js."), page("vuejs", "vuejs"),
 		page("camel", "Call openGardenGate()."), page("spaced", "Ask the help desk."), page("helpdesk", "Helpdesk"),
 		page("api", "The argparse module has a class ArgumentParser, with the method get_default."), page("15", "15 days"),
-		in("de", "antrag", "Der Urlaubsantrag, die Reisekostenabrechnung und die E-Mail-Adresse"), in("nl", "nl", "De vakantieaanvraag"))
+		in("de", "antrag", "Der Urlaubsantrag, der Firmenwagen, die Reisekostenabrechnung und die E-Mail-Adresse"), in("nl", "nl", "De vakantieaanvraag"))
 	answers(t, x, best(""), map[string]string{
 		"wifi": "hyphen joined", "Wi-Fi": "hyphen joined", "wi fi": "hyphen joined", "vuejs": "vue vuejs", "Vue.js": "vue vuejs",
 		"gate": "camel", "garden gates": "camel", "open_garden_gate": "camel", "helpdesk": "helpdesk spaced", "help desk": "helpdesk spaced",
 		"argparse.ArgumentParser.get_default": "api", "getDefault": "api", "1.5": "",
-		"Antrag": "antrag", "Anträge": "antrag", "Rechnung": "antrag", "email": "antrag", "aanvraag": "nl", `"Antrag"`: "", `"gate"`: "",
+		"Antrag": "antrag", "Anträge": "antrag", "Rechnung": "antrag", "Wagen": "antrag", "email": "antrag", "aanvraag": "nl", `"Antrag"`: "", `"gate"`: "",
 	})
 	answers(t, x, index.Query{}, map[string]string{"wifi": "joined", "gate": "", "Antrag": "", "argparse.ArgumentParser": ""})
 	for text, want := range map[string]string{"wifi join": "[Join] the [Wi-Fi].", "gate": "Call [openGardenGate]()."} {
@@ -152,7 +153,7 @@ func synonyms(t *testing.T, x Index) {
 	q.Synonyms = [][]string{{"vacation", "Holiday", "annual leave", "time off", "有給休暇"}, {"", "?"}, nil}
 	answers(t, x, q, map[string]string{
 		"holidays": "a h j v", "time off": "a h j v", "annual leave": "a h j n v", "有給休暇": "a h j v",
-		"annual": "a n", `"vacation"`: "v", "request -vacation": "h",
+		"vacaton": "a h j v > vacation", "timeof": "a h j v > time off", "annual": "a n", `"vacation"`: "v", "request -vacation": "h",
 	})
 	q.Text = "vacation"
 	equal(t, "the first hit", keysOf(search(t, x, q))[0], "v")
@@ -163,7 +164,7 @@ func synonyms(t *testing.T, x Index) {
 func withoutSpaces(t *testing.T, x Index) {
 	upsert(t, x, in("zh", "zh", "重置密码请打开门户网站。"), in("zh", "other", "我的工资是每月发放的。"), in("ja", "ja", "パスワードは管理画面で変更できます。"))
 	answers(t, x, best(""), map[string]string{
-		"我如何重置我的密码？": "zh ~", "パスワードを変更するにはどうすればいいですか": "ja ~", "重置密码": "zh", "我的猫是什么？": "", `"密码重置"`: "",
+		"我如何重置我的密码？": "zh ~", "パスワードを変更するにはどうすればいいですか": "ja ~", "重置密码": "zh", "我的qzxwvk": "", "我的猫是什么？": "", `"密码重置"`: "",
 	})
 }
 

@@ -111,6 +111,9 @@ func (s *search) suggest(ctx context.Context, item *Item, last bool) (string, er
 		spelling, err := s.commonest(ctx, func(other, spelling string) bool {
 			return withinEdits(word, []rune(other), edits) && digitsOf(other) == digits && parts(spelling) >= len(item.words)
 		}, near(word, edits))
+		if spelling == "" && err == nil {
+			spelling = nearSynonym(s.Synonyms, word, edits)
+		}
 		if spelling != "" || err != nil {
 			return spelling, err
 		}

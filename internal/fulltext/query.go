@@ -43,13 +43,14 @@ type Item struct {
 	// Weight multiplies the item's term score. It is the IDF, unless the item is alone.
 	Weight float64
 
-	words  []word
-	chunk         // that it came from
-	places []Span // in the query's text
-	groups int    // of readings
-	hint   bool   // not typed: see [Query.hints]
-	idle   bool   // it has no part in finding or scoring
-	filler bool   // a stop word in a sentence: it counts for the score alone
+	words    []word
+	chunk              // that it came from
+	places   []Span    // in the query's text
+	groups   int       // of readings
+	hint     bool      // not typed: see [Query.hints]
+	idle     bool      // it has no part in finding or scoring
+	sentence Languages // the language of the query, if it is a sentence
+	filler   bool      // a stop word in a sentence: it counts for the score alone
 }
 
 // A word is one of a query.

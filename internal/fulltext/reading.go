@@ -112,7 +112,8 @@ func (item *Item) addCompounds(languages Languages, ends bool) {
 		const front = "barbar"
 		atEnd := strings.Replace(l.forms(front+w.folded, front+w.folded).stem, front, "", 1)
 		for _, stem := range []string{f.stem, atEnd} {
-			if long(stem) {
+			// The stem of "Wagen" is short, but the word is not.
+			if long(stem) || (len(stem[1:]) == minCompound-1 && len(w.folded) > minCompound) {
 				item.add(l, []string{backward(stem)}, true, compoundWeight)
 			}
 		}

@@ -30,11 +30,17 @@ func (s *search) lookFurther(ctx context.Context, found selection) (selection, e
 		return found, nil
 	}
 	required, err := s.relaxedRequirements(ctx, q)
-	if required == nil || err != nil {
-		return found, err
+	if err != nil {
+		return selection{}, err
 	}
 	relaxed := *q
 	relaxed.Required, relaxed.Items = required, slices.Concat(q.Items, q.hints(s.statistics.Languages))
+	if found.Total == 0 {
+		relaxed.admitFalseFriends(s.statistics.Languages)
+	}
+	if relaxed.Required == nil {
+		return found, nil
+	}
 	counts, err := s.counts(ctx, &relaxed)
 	if err != nil {
 		return selection{}, err
@@ -97,6 +103,24 @@ func (s *search) relaxedRequirements(ctx context.Context, q *Query) ([][]int, er
 		return nil, nil
 	}
 	return [][]int{telling}, nil
+}
+
+// admitFalseFriends lets a relaxed query go by the stop words of one language that are
+// telling in another, as "van" is in English, in the documents of those others.
+func (q *Query) admitFalseFriends(languages Languages) {
+	if slices.ContainsFunc(q.Items, func(item Item) bool { return item.quoted && !item.excluded }) {
+		return
+	}
+	for n := range q.Items {
+		item := &q.Items[n]
+		stop := item.stopLanguages()
+		if item.sentence != 0 || item.hint || stop == 0 || stop&(English|ownScripts) != 0 {
+			continue
+		}
+		item.Readings = nil
+		item.addPhrase(item.words, false, asTyped, languages&^(stop|1<<maybeGerman))
+		q.Required = [][]int{append(slices.Concat(q.Required...), n)}
+	}
 }
 
 // hints returns items that find nothing, but help to order what a relaxed query

@@ -48,7 +48,7 @@ func (item *Item) qualifier() bool { return !item.hint && item.words[len(item.wo
 // not known where its words end. A character between particles is one too.
 func pairs(run []word) (items []Item) {
 	if len(run) <= 2 {
-		return []Item{{words: run}}
+		return []Item{{words: run, filler: !slices.ContainsFunc(run, func(w word) bool { return !isParticle(w.folded) })}}
 	}
 	particle := func(i int) bool { return i < 0 || i >= len(run) || isParticle(run[i].folded) }
 	for i := range run {
@@ -74,8 +74,15 @@ func (item *Item) stopLanguages() Languages {
 	return all
 }
 
-// stop reports whether an item says nothing of a subject, in some language.
-func (item *Item) stop() bool { return item.filler || item.stopLanguages() != 0 }
+// stop reports whether an item says nothing of a subject: in English, in the language
+// of its sentence or, outside a sentence, in any.
+func (item *Item) stop() bool {
+	in := item.stopLanguages()
+	if item.sentence != 0 {
+		in &= item.sentence | English
+	}
+	return item.filler || in != 0
+}
 
 // language returns the one of which the query has the most stop words, if it has
 // two. One may be chance: the German "war" is English too.
@@ -112,6 +119,7 @@ func (q *Query) excuseFillers() {
 	optional := q.Optional()
 	for n := range q.Items {
 		item := &q.Items[n]
+		item.sentence = language
 		item.filler = slices.Contains(optional, n)
 		item.idle = item.stopWord() && len(q.Required) > fewOthers
 	}
@@ -189,5 +197,5 @@ var stopWords = sync.OnceValue(func() map[string]Languages {
 // grammar: Japanese hiragana, and the Chinese particles, pronouns and question words.
 func isParticle(syllable string) bool {
 	r, _ := utf8.DecodeRuneInString(syllable)
-	return unicode.Is(unicode.Hiragana, r) || strings.ContainsRune("的了吗嗎呢吧是在和与與或我你他她它们們这這那哪谁誰什么麼怎如何私", r)
+	return unicode.Is(unicode.Hiragana, r) || strings.ContainsRune("的了吗嗎呢吧是在和与與或我你他她它们們这這那哪里裡谁誰什么麼怎如何私", r)
 }

@@ -1,6 +1,9 @@
 package fulltext
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // maxSynonyms bounds the phrases that synonyms add to one query.
 const maxSynonyms = 64
@@ -78,4 +81,16 @@ func sameStem(a, b word, stemmers Languages) bool {
 		}
 	}
 	return false
+}
+
+// nearSynonym returns the first member of a group that a word is a slip for, or "".
+// Documents often lack a synonym, so the dictionary cannot offer it.
+func nearSynonym(groups [][]string, word []rune, edits int) string {
+	for _, member := range slices.Concat(groups...) {
+		folded := fold(member)
+		if folded != string(word) && digitsOf(folded) == digitsOf(string(word)) && withinEdits(word, []rune(folded), edits) && !strings.ContainsAny(member, quotes+"*-") {
+			return strings.ToLower(member)
+		}
+	}
+	return ""
 }
