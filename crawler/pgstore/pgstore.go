@@ -131,7 +131,7 @@ func (b *batch) add(statement string, args ...any) *pgx.QueuedQuery {
 
 // send sends the batch that fill makes, and a new one if that has to be repeated.
 func (s *Storage) send(ctx context.Context, fill func(*batch)) error {
-	err := pgdb.Insist(ctx, func() error {
+	err := pgdb.Retry(ctx, func() error {
 		b := &batch{schema: s.schema}
 		b.Queue(settings)
 		fill(b)

@@ -16,7 +16,7 @@ const listPage = 1000
 
 // refsAfter returns a page of a source's documents, by name.
 func (x *Index) refsAfter(ctx context.Context, source string, after []byte) (refs []index.Ref, err error) {
-	err = pgdb.Insist(ctx, func() error {
+	err = pgdb.Retry(ctx, func() error {
 		rows, _ := x.pool.Query(ctx, x.schema.SQL(`SELECT key, version FROM {schema}.documents
 			WHERE source_name = $1 AND name > $2 AND deleted IS NULL ORDER BY name LIMIT $3`), nameOf(source), after, listPage)
 		refs, err = pgx.CollectRows(rows, func(r pgx.CollectableRow) (index.Ref, error) {

@@ -100,7 +100,7 @@ const maxQueued = 4 << 20 // bytes
 // the items that were refused before, and those that fn adds.
 func (x *Index) write(ctx context.Context, refused backend.Refusals, fn func(*writer) error) error {
 	var w writer
-	err := pgdb.Insist(ctx, func() error {
+	err := pgdb.Retry(ctx, func() error {
 		return pgx.BeginTxFunc(ctx, x.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 			w = newWriter(tx, x.schema)
 			w.refused = slices.Clip(refused)

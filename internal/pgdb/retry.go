@@ -15,13 +15,13 @@ import (
 // It makes the server end that of a process that has stalled, and free its locks.
 const NoStall = "SELECT set_config('idle_in_transaction_session_timeout', '30s', true)"
 
-// patience is how long Insist waits for a server that is away.
+// patience is how long Retry waits for a server that is away.
 const patience = time.Minute
 
-// Insist calls attempt again while it fails because the server is restarting, the
+// Retry calls attempt again while it fails because the server is restarting, the
 // connection broke, or transactions collided. An attempt that seemed to fail may
 // have had its effect.
-func Insist(ctx context.Context, attempt func() error) error {
+func Retry(ctx context.Context, attempt func() error) error {
 	var deadline time.Time
 	for wait := 10 * time.Millisecond; ; wait = min(2*wait, time.Second) {
 		err := attempt()
