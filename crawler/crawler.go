@@ -86,7 +86,7 @@ func DryRun() RunOption { return func(o *runOptions) { o.Dry = true } }
 // that the guard would hold, pages that have all begun to say the same, and a start
 // page that has lost all its links, is no longer a sitemap or, behind a login, has
 // begun to redirect.
-func AllowMassDelete() RunOption { return func(o *runOptions) { o.AllowMassDelete = true } }
+func AllowMassDelete() RunOption { return func(o *runOptions) { o.GoAhead = true } }
 
 var (
 	// ErrStop, as the cause of a cancelled context, ends a run for good: it

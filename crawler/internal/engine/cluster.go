@@ -37,7 +37,7 @@ func newClusterRun(r *runner, lease time.Duration) clusterRun {
 // ends when a login is refused.
 func (c clusterRun) share(ctx, work context.Context) (*ledger.Report, error) {
 	o, s := c.runner.options, c.parts.source
-	want := ledger.Membership{Terms: s.Terms, Settings: s.Fingerprint, Full: o.Full, AllowMassDelete: o.AllowMassDelete}
+	want := ledger.Membership{Terms: s.Terms, Settings: s.Fingerprint, Full: o.Full, AllowMassDelete: o.GoAhead}
 	own := ownRun{kind: c.runner.kind, number: o.Resumes, resumes: true}
 	for {
 		if own.number != 0 {

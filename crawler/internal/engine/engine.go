@@ -25,9 +25,11 @@ type Engine struct {
 	crawling, purging atomic.Pointer[runner]
 }
 
-// Options change one run.
+// Options change one run. crawler.RunOption shows their names, so those stay.
 type Options struct {
-	Full, Dry, AllowMassDelete bool
+	Full, Dry bool
+	// GoAhead is crawler.AllowMassDelete.
+	GoAhead bool
 	// Resumes, in a cluster, is the number of the only run that is wanted.
 	Resumes int64
 }
@@ -67,7 +69,7 @@ func (e *Engine) Perform(ctx context.Context, kind backend.Kind, o Options) (res
 	defer func() { traced(result) }()
 	work, parts, closeParts := newParts(ctx, e.Source, report, storage, indexer)
 	defer closeParts()
-	parts.allowMassDelete.Store(o.AllowMassDelete)
+	parts.allowMassDelete.Store(o.GoAhead)
 	parts.visitor.Trial = o.Dry || kind == backend.KindPurge
 	r := &runner{kind: kind, options: o, parts: parts, mode: modeOf(kind, parts)}
 	defer e.active(kind).CompareAndSwap(r, nil)
