@@ -5,6 +5,7 @@ import (
 
 	"github.com/spinne/spinne/crawler/internal/scope"
 	"github.com/spinne/spinne/extract"
+	"github.com/spinne/spinne/internal/pattern"
 )
 
 // Software says what the general rules cannot know about the sites that one
@@ -14,6 +15,10 @@ type Software struct {
 	// Actions are the links that are not followed, whatever the robots rules. Start
 	// URLs and sitemap entries are fetched all the same.
 	Actions []Action
+	// Announcements are patterns for the URLs that list the site's pages, also those
+	// that no other page links to. They are followed, whatever Actions say, and not
+	// indexed. A list of recent pages will not do: what drops off it is deleted.
+	Announcements []string
 }
 
 // An Action is a kind of URL that does something or shows another view of a page.
@@ -32,14 +37,17 @@ func WithSoftware(known ...Software) Option {
 
 func (c *Crawler) configureSoftware(k *checker, cfg *config) {
 	const option = "WithSoftware"
+	c.source.Visits.Announcements = map[string]pattern.Set{}
 	for i, s := range cfg.software {
 		isRepeated := slices.ContainsFunc(cfg.software[:i], func(other Software) bool { return other.Name == s.Name })
 		if s.Name == "" || isRepeated {
 			k.fail(option, "the name %q is empty or given twice", s.Name)
 		}
 		c.source.Visits.Software = append(c.source.Visits.Software, s.Software)
+		announcements := k.patterns(option, s.Announcements)
+		c.source.Visits.Announcements[s.Name] = announcements
 		for _, a := range s.Actions {
-			action := scope.Action{Software: s.Name, What: a.What, Pattern: k.patterns(option, []string{a.Pattern})}
+			action := scope.Action{Software: s.Name, What: a.What, Pattern: k.patterns(option, []string{a.Pattern}), Announcements: announcements}
 			if a.Except != "" {
 				action.Except = k.patterns(option, []string{a.Except})
 			}

@@ -47,6 +47,22 @@ func TestSoftwareRulesDropActionsPastTheGuard(t *testing.T) {
 	})
 }
 
+func TestAnAnnouncementLeadsToUnlinkedPages(t *testing.T) {
+	scenario(t, func(w *world) {
+		announcing := wiki
+		announcing.Announcements = []string{`.*/old/all`}
+		w.with(crawler.WithSoftware(announcing))
+		w.serveHTML("/", "<wiki><a href=/old/all>All pages</a>")
+		w.serveHTML("/old/all", "<wiki><a href=/>Start</a>")
+		w.wantCounts(w.run(), "1 added")
+		w.page("/new")
+		w.serveHTML("/old/all", "<wiki><a href=/>Start</a> <a href=/new>New</a>")
+		w.run()
+		w.wantIndexed("/ /new")
+		w.wantReason("/old/all", crawler.ReasonNoIndex, "by the rules for wiki it only announces other pages")
+	})
+}
+
 func TestSoftwareRulesLeaveOtherSitesAlone(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.page("/stays")

@@ -25,6 +25,8 @@ func mediaWiki() crawler.Software {
 		actions = `edit|submit|history|info|raw|render|credits|purge|watch|unwatch|delete|protect|unprotect|rollback|revert|markpatrolled`
 		special = `Special|Spezial|Spécial|Especial|Speciale|Speciaal|Specjalna|Speciální|Speciális|Speciel|Spesial|Toiminnot|Özel|` +
 			`Istimewa|Служебная|Спеціальна|Ειδικό|خاص|מיוחד|特別|特殊|특수`
+		lists = `SpecialPages|AllPages|Spezialseiten|Alle_Seiten|Pages_spéciales|Toutes_les_pages|PáginasEspeciales|Todas|PagineSpeciali|TutteLePagine|` +
+			`SpecialePaginas|AllePaginas|Strony_specjalne|Wszystkie_strony|Páginas_especiais|Todas_as_páginas|Спецстраницы|Все_страницы|特別ページ一覧|ページ一覧|特殊页面|所有页面`
 	)
 	return crawler.Software{
 		Software: extract.Software{
@@ -38,6 +40,8 @@ func mediaWiki() crawler.Software {
 			{What: "an action or another view of a page", Pattern: `.*[?&](action=(` + actions + `)|redirect=no|printable=yes|(veaction|curid|mobileaction|useskin|uselang)=.*)(&.*)?`},
 			{What: "a special page", Pattern: `.*[/=](` + special + `)(:|%3A).*`},
 		},
+		// Each page links to the list of special pages, and that to the list of all.
+		Announcements: []string{`[^?]*(/|\?title=)(` + special + `)(:|%3A)(` + lists + `)(&from=[^&]*)?`},
 	}
 }
 
@@ -52,6 +56,8 @@ func dokuWiki() crawler.Software {
 			{What: "an old revision", Pattern: `.*[?&](rev|at)=\d+.*`},
 			{What: "an action or another view of a page", Pattern: `.*[?&](do|idx)=.*|.*/(_export/|_detail/|lib/exe/detail\.php).*`},
 		},
+		// Each page has a copy of the index. That of the start page is meant for crawlers.
+		Announcements: []string{`[^?]*(\?id=start&|/start\?)(do=index|idx=[^&]*)`},
 	}
 }
 

@@ -59,6 +59,11 @@ func TestAStartURLGivesACleanSearch(t *testing.T) {
 				if len(hits) == 0 || !strings.HasSuffix(hits[0].URL, "Holidays") {
 					t.Errorf("the name of a redirect finds %+v, want its target", hits)
 				}
+				o.configure(start, "robots: {nofollow: ignore}") // its lists say nofollow
+				o.call(0, "crawl", "--config", "c.yaml")
+			}
+			if strings.HasSuffix(site.name, "Wiki") && !strings.Contains(o.call(0, "export").stdout.String(), testenv.Orphan) {
+				t.Error("a page that no other links to is not indexed")
 			}
 		})
 	}

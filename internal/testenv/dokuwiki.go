@@ -38,6 +38,7 @@ func OpenDokuWiki(tb testing.TB) string {
 		start += fmt.Sprintf("  * [[%s:%s|%s]]\n", namespace, t.Slug, t.Title)
 	}
 	write(tb, dir, "data/pages/start.txt", start)
+	write(tb, dir, "data/pages/garden/orchard.txt", Orphan)
 	return startDokuWiki(tb, dir, "")
 }
 

@@ -11,6 +11,9 @@ import (
 // OldRevision is a word that only earlier versions of the handbook's pages have.
 const OldRevision = "obsoletedraft"
 
+// Orphan is the text of a wiki page that only the wiki's list of all pages links to.
+const Orphan = "Quinces ripen behind the annex."
+
 // MediaWiki starts a wiki with the [Handbook], and returns the URL of its main
 // page. Each page has an old revision, and "Time off" redirects to "Holidays".
 func MediaWiki(tb testing.TB) string {
@@ -42,6 +45,7 @@ func MediaWiki(tb testing.TB) string {
 	for _, category := range categories() {
 		add("Category:"+category, "All pages of the "+category+" team.")
 	}
+	add("Orchard", Orphan)
 	add("Time off", "#REDIRECT [[Holidays]]")
 	maintain("importDump.php", write(tb, dir, "dump.xml", `<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/" version="0.10">`+dump.String()+"</mediawiki>"))
 	execute(tb, env, "sh", "-c", `exec "$0" "$1" "Main Page" <"$2"`, php, filepath.Join(root, "maintenance", "edit.php"), write(tb, dir, "main.txt", list.String()+"* [[Time off]]\n"))

@@ -9,8 +9,9 @@ import (
 
 // An Action is a kind of link, on the pages of some software, that is not followed.
 type Action struct {
-	Software, What  string
-	Pattern, Except pattern.Set
+	Software, What string
+	// Pattern selects the links, but for those that either of the others does.
+	Pattern, Except, Announcements pattern.Set
 }
 
 // Actions are tried in order.
@@ -20,7 +21,7 @@ type Actions []Action
 func (actions Actions) Check(software, url string) page.Outcome {
 	for i := range actions {
 		a := &actions[i]
-		if a.Software == software && a.Pattern.MatchURL(url) && !a.Except.MatchURL(url) {
+		if a.Software == software && a.Pattern.MatchURL(url) && !a.Except.MatchURL(url) && !a.Announcements.MatchURL(url) {
 			return page.Outcome{Reason: page.Excluded, Detail: fmt.Sprintf("by the rules for %s it is %s (see WithSoftware)", software, a.What)}
 		}
 	}
