@@ -12,7 +12,7 @@ import (
 
 // readingRevision rises when this package makes other documents or links of the
 // same answers.
-const readingRevision = 2
+const readingRevision = 1
 
 // settingsHash hashes named settings, leaving out those that are not set, so that
 // a release that adds one forces no full run.
