@@ -72,6 +72,7 @@ func TestSoakOf500Runs(t *testing.T) {
 		}
 	}
 	c, err := crawler.New("soak", crawler.WithStartURLs(server.URL), crawler.WithStorage(state), crawler.WithIndexer(idx),
+		crawler.WithRequests(crawler.Requests{Backoff: new(time.Duration(0))}), // a rewritten page that drops a link is asked for twice
 		crawler.WithPace(crawler.Pace{Delay: new(time.Duration(0)), Steady: true}), crawler.WithTrace(crawler.Trace{Run: betweenRuns}))
 	w.must(err)
 	w.boot()
