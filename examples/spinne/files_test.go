@@ -20,12 +20,12 @@ func TestFilesAreFoundByTheirNames(t *testing.T) {
 		"/CarPark.txt":  "Level two is closed.",
 		"/news":         page("News", "<p>The VPN setup and the canteen menu are new."),
 	})
-	s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+	s.setGate(func(w http.ResponseWriter, r *http.Request) bool {
 		if r.URL.Path == "/get" {
 			w.Header().Set("Content-Disposition", `attachment; filename="canteen-menu.csv"`)
 		}
 		return true
-	}
+	})
 	o.configure(s.URL + "/")
 	o.call(0, "crawl", "--config", "c.yaml")
 	for query, want := range map[string]string{
@@ -52,10 +52,10 @@ func TestConverters(t *testing.T) {
 		pages["/scan.pdf"] = string(scan)
 	}
 	o, s := newOperator(t), newSite(t, pages)
-	s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+	s.setGate(func(w http.ResponseWriter, r *http.Request) bool {
 		w.Header().Set("Content-Type", extract.TypeByExtension(path.Ext(r.URL.Path)))
 		return true
-	}
+	})
 	o.configure(s.URL+"/", "extract: {pdf: false}")
 	o.call(0, "crawl", "--config", "c.yaml")
 	o.call(0, "explain", s.URL+"/a.rtf").says("install unrtf and set extract.converters: auto")
@@ -70,10 +70,10 @@ func TestConverters(t *testing.T) {
 func TestCharsetBeatsServerAndPage(t *testing.T) {
 	o := newOperator(t)
 	s := newSite(t, map[string]string{"/": page("Home", "<meta charset=utf-8>\xcc\xe8\xf0")})
-	s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+	s.setGate(func(w http.ResponseWriter, r *http.Request) bool {
 		w.Header().Set("Link", `</second>; rel="next"`)
 		return true
-	}
+	})
 	s.pages["/second"] = "\xec\xe8\xf0"
 	o.configure(s.URL+"/", "charset: russian")
 	o.call(2, "crawl", "--config", "c.yaml").says("charset", "such as windows-1251")

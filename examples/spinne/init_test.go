@@ -26,13 +26,13 @@ func TestInit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			o, s := newOperator(t), newSite(t, c.pages)
-			s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+			s.setGate(func(w http.ResponseWriter, r *http.Request) bool {
 				refuses := c.pages == nil && r.URL.Path == "/"
 				if refuses {
 					w.WriteHeader(http.StatusUnauthorized)
 				}
 				return !refuses
-			}
+			})
 			o.call(0, "init", s.URL).says(c.says, "Wrote spinne.yaml")
 			files := o.files(".")
 			if written := files["spinne.yaml"]; len(files) != 1 || !strings.Contains(written, c.writes) || s.requested() > 9 {

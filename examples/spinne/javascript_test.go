@@ -42,13 +42,13 @@ func TestScriptLogin(t *testing.T) {
 	testenv.Chromium(t)
 	o := newOperator(t)
 	s := newSite(t, map[string]string{"/": page("Home", "gannet"), "/signin": page("Sign in", "<input id=pw type=password>")})
-	s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+	s.setGate(func(w http.ResponseWriter, r *http.Request) bool {
 		if r.URL.Path != "/signin" && r.Header.Get("Cookie") != "key=s3cret" {
 			http.Redirect(w, r, "/signin", http.StatusFound)
 			return false
 		}
 		return true
-	}
+	})
 	o.env = []string{"PW=s3cret"}
 	o.configure(s.URL, "acl: {default: [staff]}", "auth:", "  script:", "    login_url: "+s.URL+"/signin", `    secrets: {pw: "${PW}"}`,
 		"    steps: ['const key = secrets.pw; document.cookie = `key=${key}`; pw.remove()']")
@@ -87,12 +87,12 @@ func TestThumbnailsAndRequestLog(t *testing.T) {
 	report, err := os.ReadFile("../../extract/pdf/testdata/report.pdf")
 	must(err)
 	s := newSite(t, map[string]string{"/": page("Home", `<a href=report.pdf>report</a><script src="/gone.js?token=t0k3n"></script>`)})
-	s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+	s.setGate(func(w http.ResponseWriter, r *http.Request) bool {
 		if r.URL.Path == "/report.pdf" {
 			_, _ = w.Write(report)
 		}
 		return r.URL.Path != "/report.pdf"
-	}
+	})
 	o.configure(s.URL, "javascript: {}", "thumbnails: {cache_mib: 1}", fmt.Sprintf("extract: {pdf_cache: '%s'}", filepath.Join(cache, "spinne", "pdf")))
 	file, err := config.Load(filepath.Join(o.dir, "c.yaml"), os.LookupEnv)
 	must(err)

@@ -189,6 +189,10 @@ func (s *site) edit(change func()) {
 	change()
 }
 
+func (s *site) setGate(gate func(http.ResponseWriter, *http.Request) bool) {
+	s.edit(func() { s.gate = gate })
+}
+
 func (s *site) requested() (n int) {
 	s.edit(func() { n = s.requests })
 	return n

@@ -14,10 +14,10 @@ import (
 // that has never crawled.
 func useServers(o *operator, keys string) {
 	t, s := o.t, newSite(o.t, hub(40))
-	s.gate = func(http.ResponseWriter, *http.Request) bool {
+	s.setGate(func(http.ResponseWriter, *http.Request) bool {
 		time.Sleep(20 * time.Millisecond)
 		return true
-	}
+	})
 	o.env = []string{"DSN=" + strings.Replace(testenv.StartPostgres(t).DSN, "spinne@", "spinne:hush-hush@", 1)}
 	o.write("c.yaml", fmt.Sprintf("storage: {postgres: \"${DSN}\", lease: 20s}\n%s\nsources: {name: site, start: %q, pace: {delay: 0s}}\n", keys, s.URL))
 	added := 0

@@ -101,7 +101,7 @@ func testDataStays(o *operator, release string) {
 		entry(2, "plan", "<m:deny>jo</m:deny><m:grant>staff</m:grant>"),
 	)
 	s := newSite(t, pages)
-	s.gate = func(w http.ResponseWriter, r *http.Request) bool {
+	s.setGate(func(w http.ResponseWriter, r *http.Request) bool {
 		switch r.URL.Path {
 		case "/3":
 			w.Header().Set("Last-Modified", "Sat, 01 Jun 2024 10:00:00 GMT")
@@ -109,7 +109,7 @@ func testDataStays(o *operator, release string) {
 			w.Header().Set("ETag", `"five"`)
 		}
 		return true
-	}
+	})
 	o.configure(s.URL, "sitemaps: "+s.URL+"/sitemap.xml", "acl: {default: [staff]}")
 	old.call(0, "crawl", "--config", "c.yaml")
 	s.edit(func() { s.pages["/6"] += " and stacks" })
