@@ -21,9 +21,18 @@ func Missing(tb testing.TB, advice string) {
 	tb.Skip(advice)
 }
 
+// skipIfShort spares the race detector the large inputs, which one goroutine reads.
+func skipIfShort(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("it reads much data; run it without -short")
+	}
+}
+
 // Data returns the path of a file or folder in the public test data.
 func Data(tb testing.TB, name string) string {
 	tb.Helper()
+	skipIfShort(tb)
 	root := os.Getenv("SPINNE_TESTDATA")
 	if root == "" {
 		Missing(tb, "set SPINNE_TESTDATA to the folder of public test data")
@@ -59,11 +68,13 @@ func Installed(tb testing.TB, path, pkg string) string {
 // PostgreSQLManual returns the folder of the PostgreSQL 15 manual.
 func PostgreSQLManual(tb testing.TB) string {
 	tb.Helper()
+	skipIfShort(tb)
 	return Installed(tb, "/usr/share/doc/postgresql-doc-15/html", "postgresql-doc-15")
 }
 
 // PythonManual returns the folder of the Python 3.11 manual.
 func PythonManual(tb testing.TB) string {
 	tb.Helper()
+	skipIfShort(tb)
 	return Installed(tb, "/usr/share/doc/python3.11/html", "python3.11-doc")
 }
