@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spinne/spinne/examples/spinne/internal/datadir"
 	"github.com/spinne/spinne/examples/spinne/internal/relevance"
 	"github.com/spinne/spinne/examples/spinne/internal/terminal"
 )
@@ -52,10 +51,7 @@ func (t *tool) evaluate(ctx context.Context, name string, f evaluateFlags) error
 	if err != nil {
 		return err
 	}
-	if err := t.file.Check(); err != nil {
-		return err
-	}
-	idx, err := t.folder.Index(ctx, datadir.Fail)
+	idx, err := t.searcher(ctx)
 	if err != nil {
 		return err
 	}

@@ -163,10 +163,7 @@ func (t *tool) search(ctx context.Context, text string, f searchFlags) error {
 	if err != nil {
 		return wrongCall{err}
 	}
-	if err := t.file.Check(); err != nil {
-		return err
-	}
-	idx, err := t.folder.Index(ctx, datadir.Fail)
+	idx, err := t.searcher(ctx)
 	if err != nil {
 		return err
 	}
@@ -192,4 +189,12 @@ func (t *tool) mentionUnknownSources() {
 	if _, err := t.chosenSources(); err != nil {
 		t.log.Text("", "spinne: "+err.Error())
 	}
+}
+
+// searcher checks the configuration, and opens the index, which must exist.
+func (t *tool) searcher(ctx context.Context) (index.Searcher, error) {
+	if err := t.file.Check(); err != nil {
+		return nil, err
+	}
+	return t.folder.Index(ctx, datadir.Fail)
 }
